@@ -14,6 +14,8 @@ end
 return {
   name = "laravel",
   summary = "Laravel's RedisLock: one try, or polls every 250 ms; by default the key never expires",
+  leaves_out = "the timeouts and retries of phpredis or Predis: a call fails for good after network.timeout, so set that "
+    .. "to your read timeout",
   alike = true,
   params = { ttl = "0s", wait = "0s", sleep = "250ms" },
 

@@ -29,8 +29,7 @@ if is_my_turn or redis.call('hexists', lock, me) == 1 then
   redis.call('pexpire', lock, ttl)
   return
 end
-local my_lapse = redis.call('zscore', lapses, me)
-if my_lapse then return my_lapse - patience - now end
+if redis.call('zscore', lapses, me) then return math.max(0, redis.call('pttl', lock)) end
 local last = redis.call('lindex', line, -1)
 local wait = last and redis.call('zscore', lapses, last) - now or redis.call('pttl', lock)
 redis.call('zadd', lapses, now + wait + patience, me)
@@ -49,25 +48,24 @@ return 1]]
 
 local LEAVE = "-- leave-the-line\n" .. PREAMBLE .. "leave_line()"
 
-local function running(script)
-  return function(c)
-    local patience = c.params.forever and c.params.patience or c.params.wait
-    return c:call("EVAL", script, 3, c.key, c.key .. ":line", c.key .. ":lapses", c.id, c.params.ttl, patience, c:wall())
-  end
+local function run(c, script)
+  local patience = c.params.forever and c.params.patience or c.params.wait
+  return c:call("EVAL", script, 3, c.key, c.key .. ":line", c.key .. ":lapses", c.id, c.params.ttl, patience, c:wall())
 end
 
 local lock = require("redisson").new({
-  try = running(ACQUIRE),
-  give_back = running(RELEASE),
-  give_up = running(LEAVE),
+  try = function(_, c) return run(c, ACQUIRE) end,
+  give_back = function(_, c) return run(c, RELEASE) end,
+  give_up = function(c) run(c, LEAVE) end,
   channel = function(c) return c.key .. ":turn:" .. c.id end,
 })
 
 return {
   name = "redisson-fair",
   summary = "RedissonFairLock: RLock with a queue, of which only the head may acquire",
-  params = { ttl = "30s", watchdog = true, wait = "5s", forever = false, patience = "5m" },
+  leaves_out = lock.LEAVES_OUT,
+  params = { ttl = "30s", watchdog = true, wait = "5s", forever = false, patience = "5m", single_server = false },
 
-  acquire = function(c) return lock:acquire(c, 1, lock.limit(c)) end,
+  acquire = function(c) return (lock:acquire(c, 1, lock.limit(c))) end,
   release = function(c) lock:release(c, 1) end,
 }

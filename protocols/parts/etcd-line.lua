@@ -8,21 +8,23 @@ function line.open_session(c)
   return lease
 end
 
+-- Gives true once no key older than `revision` is left, or false if a call fails or the timer `limit` expires.
+function line.outwait_older(c, revision, limit)
+  while true do
+    local ahead = c:call("last", c.key .. "/", revision - 1)
+    if not ahead then return ahead == false end
+    local watch, is_there = c:watch("get", ahead)
+    if not watch then return false end
+    local is_in_time = not is_there or watch:wait(limit)
+    watch:close()
+    if not is_in_time then return false end
+  end
+end
+
 -- Gives the key's create revision once no older key is left, or nil if a call fails.
 function line.wait_for_turn(c, key, lease)
   local revisions = c:call("create", key, "", lease, c.key .. "/")
-  if not revisions then return nil end
-  local ahead = revisions[1] ~= revisions[2]
-  while ahead do
-    ahead = c:call("last", c.key .. "/", revisions[1] - 1)
-    if ahead then
-      local watch, is_there = c:watch("get", ahead)
-      if not watch then return nil end
-      if is_there then watch:wait() end
-      watch:close()
-    end
-  end
-  return ahead == false and revisions[1] or nil
+  return revisions and (revisions[1] == revisions[2] or line.outwait_older(c, revisions[1])) and revisions[1] or nil
 end
 
 return line
