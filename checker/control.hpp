@@ -35,4 +35,23 @@ class Stopwatch {
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 
+/// Whether a job that began with this has been interrupted, or has used up its time.
+class Deadline {
+ public:
+  explicit Deadline(const Control& control) : control_(control) {}
+  bool has_passed() const {
+    return control_.is_interrupted() || (control_.time && stopwatch_.elapsed() >= *control_.time);
+  }
+  /// For a further part of the job.
+  Control rest() const {
+    Control rest = control_;
+    if (rest.time) rest.time = std::max(*rest.time - stopwatch_.elapsed(), 0ms);
+    return rest;
+  }
+
+ private:
+  Control control_;
+  Stopwatch stopwatch_;
+};
+
 }  // namespace locklab

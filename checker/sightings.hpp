@@ -1,40 +1,56 @@
 #pragma once
 
 #include "results/result.hpp"
+#include "scenarios/scenario.hpp"
 #include "sim/world/world.hpp"
 
 namespace locklab {
 
-/// What happened in any of some runs. A pass is worth less where something never did.
+/// What happened in any of some runs. A pass is worth less, or nothing, where something never did.
 struct Sightings {
-  bool has_acquired = false;
-  bool has_contended = false;
-  bool has_cut_short = false;
-  /// Bit n stands for FaultKind n.
+  /// These are as in a Tally.
+  Occurrences occurred;
+  uint64_t holders = 0;
+  NodeSet nodes_called = 0;
+  uint64_t params_read = 0;
   uint32_t faults = 0;
+  bool was_cut_short = false;
   /// Of the warnings about commands, the first in the alphabet, so that it is the same on any threads.
   std::string complaint{};
 
   void add(const Tally& tally) {
-    has_acquired |= tally.holds_begun != 0;
-    has_contended |= tally.was_contended;
-    has_cut_short |= tally.was_cut_short;
-    faults |= tally.faults;
+    add_sets(tally);
     if (tally.complaint != nullptr) add(*tally.complaint);
   }
   void add(const Sightings& more) {
-    has_acquired |= more.has_acquired;
-    has_contended |= more.has_contended;
-    has_cut_short |= more.has_cut_short;
-    faults |= more.faults;
+    add_sets(more);
     add(more.complaint);
+  }
+
+ private:
+  void add_sets(const auto& more) {
+    occurred.add(more.occurred);
+    holders |= more.holders;
+    nodes_called |= more.nodes_called;
+    params_read |= more.params_read;
+    faults |= more.faults;
+    was_cut_short |= more.was_cut_short;
   }
   void add(const std::string& other) {
     if (!other.empty() && (complaint.empty() || other < complaint)) complaint = other;
   }
 };
 
+constexpr const char* kNobodyGotTheLock =
+    "nobody ever got the lock, so the check had no chance to fail; look at the timeout, the lease and the faults";
+
+/// Why the property had no chance to fail in those runs, and what to change. Empty if it had one.
+std::string why_unexercised(Property property, const Setup& setup, const Sightings& seen);
+
+/// Why the setting, such as "params.ttl", made no difference to those runs. Empty if it may have made one.
+std::string why_unread(const std::string& key, const Setup& setup, const Sightings& seen);
+
 /// Warns, if any property has passed, of what makes that mean less than it seems to.
-void warn_of_blind_spots(Result& result, const Setup& setup, const Sightings& seen);
+void warn_of_blind_spots(Result& result, const Scenario& scenario, const Sightings& seen);
 
 }  // namespace locklab

@@ -1,17 +1,26 @@
 #include "protocols/protocols.hpp"
 #include "protocols/queued.hpp"
+#include "sim/setup.hpp"
 
 namespace locklab::protocols {
 namespace {
 
 Async<bool> on_expiry(Client& c) {
+  c.state("is_gone") = Value::integer(1);
   c.lost();
   co_return false;
+}
+
+/// etcd's client looks once a second for leases that have had no answer for their whole time, and drops them.
+Range patience(const Setup& setup) {
+  const Duration lease = std::max(whole_seconds(*setup.lease()) * 1s, 2s);
+  return {lease, lease + 1s};
 }
 
 /// The key goes with its lease; and if this is lost, when the lease runs out.
 Async<> revoke(Client& c) {
   c.cancel("keep-alive");
+  c.state("is_gone") = {};
   const std::string lease = std::exchange(c.state("lease"), {}).text;
   co_await c.send("revoke", lease);
 }
@@ -37,6 +46,7 @@ Async<Grant> acquire(Client& c) {
   const Value granted = co_await c.call("grant", lease, whole_seconds(c.duration("ttl")));
   if (granted.failed()) co_return false;
   c.state("lease") = Value::string(lease);
+  c.state("is_gone") = {};
   c.keep_alive("keep-alive", c.duration("renew_every"), {"keepalive", lease}, on_expiry);
 
   const std::string key = c.key() + "/" + lease;
@@ -45,7 +55,7 @@ Async<Grant> acquire(Client& c) {
     const int64_t mine = revisions.items[0].number;
     bool is_first = mine == revisions.items[1].number;
     if (!is_first) is_first = co_await wait_for_older_keys(c, key, mine, limit);
-    if (is_first) co_return Grant(true, mine);
+    if (is_first && c.state("is_gone").is_nil()) co_return Grant(true, mine);
   }
   co_await revoke(c);
   co_return false;
@@ -59,7 +69,13 @@ Protocol etcd() {
           .params = session_params(30s),
           .server = &locklab::etcd(),
           .acquire = enter<acquire>,
-          .release = leave<revoke>};
+          .release = leave<revoke>,
+          // The loop that sends keep-alives wakes this often.
+          .heartbeat_lateness = 500ms,
+          .patience = patience,
+          .leaves_out =
+              "a session that outlasts one acquire. etcd's own concurrency.Mutex has one, so threads that share it "
+              "all hold the lock, and a failed Unlock leaves the key; etcd-mutex models that"};
 }
 
 }  // namespace locklab::protocols

@@ -1,5 +1,6 @@
 #include "protocols/protocols.hpp"
 #include "protocols/queued.hpp"
+#include "sim/setup.hpp"
 
 namespace locklab::protocols {
 namespace {
@@ -8,6 +9,11 @@ Async<bool> on_expiry(Client& c) {
   c.state("session") = {};
   c.lost();
   co_return false;
+}
+
+/// ZooKeeper's client closes a session of which it has heard nothing for 4/3 of its timeout.
+Range patience(const Setup& setup) {
+  return Range(std::clamp(*setup.lease(), setup.servers.session.low, setup.servers.session.high) * 4 / 3);
 }
 
 // After a failed call, nobody knows if a node is left. Curator goes on trying to delete it; this lock lets the
@@ -23,7 +29,10 @@ Async<bool> open_session(Client& c) {
   const Value reply = co_await c.call("connect", session, c.duration("ttl"));
   if (reply.failed()) co_return false;
   c.state("session") = Value::string(session);
-  c.keep_alive("heartbeat", c.duration("renew_every"), {"ping", session}, on_expiry);
+  // The client paces itself by the timeout that it was granted.
+  const Duration period =
+      c.duration("renew_every") * c.granted_session(c.duration("ttl")).count() / c.duration("ttl").count();
+  c.keep_alive("heartbeat", std::clamp(period, 1ms, kLongestDuration), {"ping", session}, on_expiry);
   co_return true;
 }
 
@@ -45,17 +54,21 @@ Async<Grant> acquire(Client& c) {
   const std::string session = c.state("session").text;
   const std::string folder = "/" + c.key();
 
-  const Value node = co_await c.call("create", session, folder + "/n-", "", "ephemeral", "sequential");
-  if (node.failed()) co_return abandon_session(c);
+  const Value made =
+      co_await c.call("create", session, folder + "/n-", "", "ephemeral", "sequential", "lasting-parents", "zxid");
+  if (made.failed()) co_return abandon_session(c);
+  const Value& node = made.items[0];
   const std::string name = node.text.substr(folder.size() + 1);
 
   Turn turn = Turn::LookAgain;
   while (turn == Turn::LookAgain) {
     const Value line = co_await c.call("children", session, folder);
     const auto mine = std::ranges::find(line.items, name, &Value::text);
-    if (mine == line.items.end()) co_return abandon_session(c);
+    if (mine == line.items.end() || c.state("session").is_nil()) co_return abandon_session(c);
     c.state("node") = node;
-    if (mine == line.items.begin()) co_return Grant(true, std::stoll(name.substr(2)));
+    // The fencing token is the id of the transaction that made the node. Its sequence number would not do: under
+    // Curator an empty folder is removed, and the numbers begin again.
+    if (mine == line.items.begin()) co_return Grant(true, made.items[1].number);
 
     const Value& ahead = kWatches == Watches::TheOneBefore ? mine[-1] : line.items.front();
     const Command read{"get", session, folder + "/" + ahead.text};
@@ -74,7 +87,8 @@ Protocol zookeeper() {
           .params = session_params(15s),
           .server = &locklab::zookeeper(),
           .acquire = enter<acquire<Watches::TheOneBefore>>,
-          .release = leave<delete_node>};
+          .release = leave<delete_node>,
+          .patience = patience};
 }
 
 Protocol zookeeper_herd() {

@@ -60,7 +60,12 @@ class Reenactor final : public SymbolicScheduler {
   }
   void allow(EventId event, const Label& /*label*/) override { pending_.insert(event); }
   void cancel(EventId event) override { pending_.erase(event); }
+  void hold(EventId /*event*/, bool /*goes_on*/) override {}
+  void resume(EventId event, Range /*delay*/, Duration /*backoff*/, const Label& /*label*/) override {
+    pending_.insert(event);
+  }
   std::optional<Duration> time_left(EventId /*event*/) override { refuse_clocks(); }
+  bool is_due_within(EventId /*event*/, Duration /*limit*/) override { refuse_clocks(); }
   void add_after(EventId /*event*/, EventId /*other*/, Range /*delay*/, const Label& /*label*/) override {
     refuse_clocks();
   }

@@ -1,4 +1,5 @@
 #include "real/callers.hpp"
+#include "real/redis/connection.hpp"
 #include "results/text.hpp"
 
 namespace locklab {
@@ -11,6 +12,10 @@ void Callers::observe(const Fact& fact) {
   }
   if (fact.kind == Kind::Disconnected) {
     if (auto line = lines_.extract(whose(fact))) line.mapped()->hang_up();
+  }
+  // A call that is given up closes its connection, and a new task has one of its own.
+  if ((fact.kind == Kind::GaveUpCall || fact.kind == Kind::TaskBegan) && !world_.setup.is_format_1) {
+    for (const StoreId store : ids(world_.state.stores)) lines_.erase({store, fact.client, fact.slot, ""});
   }
   const bool has_gone = fact.kind == Kind::Stopped || fact.kind == Kind::StaleEnded ||
                         (fact.kind == Kind::Deposed && world_.state.nodes[fact.node].old_primary == Node::kNone);
@@ -26,7 +31,15 @@ std::tuple<StoreId, ClientId, Slot, std::string> Callers::whose(const Fact& fact
 }
 
 Line& Callers::line_of(const Fact& fact) {
-  std::unique_ptr<Line>& line = lines_[whose(fact)];
+  auto place = whose(fact);
+  const bool has_name = !std::get<std::string>(place).empty();
+  if (fact.is_unheeded && !has_name) std::get<Slot>(place) = kNo<Slot>;
+  std::unique_ptr<Line>& line = lines_[place];
+  // The model names a connection only when it first needs to, and it is the one that the task has had all along.
+  if (!line && has_name && !fact.is_unheeded) {
+    if (auto nameless = lines_.extract({fact.store, fact.client, fact.slot, ""}))
+      line = std::move(nameless.mapped());
+  }
   if (!line) line = connect_(fact.store);
   return *line;
 }
@@ -48,6 +61,10 @@ Value Callers::subscribe(const Fact& executed, const Command& command) {
 
 // A command that blocks is sent when the model's wait ends.
 Value Callers::send(const Fact& executed, const Command& command) {
+  for (const Command& chore : executed.effect->housekeeping) {
+    comparison_.remark(executed.store, "the server may do this by itself, so locklab does", as_typed(chore),
+                       as_shown(line_of(executed).run(chore)));
+  }
   if (executed.effect->subscribes != kNo<KeyId>) return subscribe(executed, command);
   if (!world_.server_kind().own_wait(world_.symbols.commands[executed.command]))
     return line_of(executed).run(command);
@@ -70,7 +87,7 @@ Value Callers::run(const Fact& executed, const Command& command) {
                        world_.setup.name(executed.client) + "'s connection went with the server (not sent)");
     return model;
   }
-  Value real = send(executed, command);
+  Value real = as_modelled(command, send(executed, command));
   comparison_.check_reply(executed, real);
   check_messages(executed.store);
   return real;

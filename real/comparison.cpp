@@ -93,6 +93,10 @@ void Comparison::narrate(const Fact& fact) {
       if (fact.amount != 0) remark(kNo<StoreId>, wording.sentence(fact));
       return;
     case Kind::Blocked:
+    case Kind::RequestDelayed:
+    case Kind::ReplyDelayed:
+    case Kind::PushDelayed:
+    case Kind::GaveUpSession:
     case Kind::ReplyLost:
     case Kind::PushLost:
     case Kind::Unconfirmed:

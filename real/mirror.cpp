@@ -22,6 +22,8 @@ Mirror::Mirror(Rig& rig, Cluster& cluster, Live& live)
                [this](StoreId store) { return std::make_unique<Connection>(server(store).new_connection()); }),
       offsets_(world_.state.nodes.size()) {
   if (live.server.empty()) live.server = product_in(server(StoreId{}).order({"INFO", "server"}));
+  const bool is_before_7_2 = live.server.starts_with("redis 7.0.") || live.server.starts_with("redis 6.");
+  world_.fix_wait_rule(is_before_7_2 ? WaitRule::AllWrites : WaitRule::OwnWrites);
 }
 
 Runner Mirror::runner(StoreId store) {
@@ -69,7 +71,8 @@ Value Mirror::execute(const Fact& executed) {
   RedisServer& target = server(executed.store);
   target.run_all({});
   const Node& node = world_.state.nodes[executed.node];
-  if (lower_case(command[0]) == "wait" && node.is_up && world_.which(executed.store) == node.primary) {
+  if ((lower_case(command[0]) == "wait" || lower_case(command[0]) == "info") && node.is_up &&
+      world_.which(executed.store) == node.primary) {
     cluster_[executed.node].acknowledge();
   }
   try {
@@ -90,8 +93,9 @@ ValueId Mirror::reply_to(const Fact& executed) {
   set_clock(executed.node);
   const Value real = execute(executed);
   const Node& node = world_.state.nodes[executed.node];
-  if (executed.amount != 0 && node.is_up && world_.which(executed.store) == node.primary) {
-    cluster_[executed.node].end_batch();
+  if (node.is_up && world_.which(executed.store) == node.primary) {
+    if (executed.amount != 0) cluster_[executed.node].end_batch();
+    if (executed.amount == 0 && world_.tracks_wait) cluster_[executed.node].extend_batch();
   }
   return world_.symbols.values.id_of(real);
 }
@@ -132,8 +136,7 @@ void Mirror::evict(const Fact& fact) {
   cluster_[fact.node].evict(world_.symbols.keys[fact.key], spared);
   for (const KeyId key : servers::keys_in_order(world_)) check_key(fact.store, key);
   cluster_[fact.node].end_batch();
-  comparison_.remark(fact.store,
-                     fmt::format("under volatile-lru, {}'s key is evicted", world_.setup.name(fact.owner)),
+  comparison_.remark(fact.store, fmt::format("short of memory, it evicts {}'s key", world_.setup.name(fact.owner)),
                      "CONFIG SET maxmemory 1", "OK");
   comparison_.remark(fact.store, "", "CONFIG SET maxmemory 0", "OK");
 }
@@ -193,6 +196,10 @@ void Mirror::observe(const Fact& fact) {
   set_clock(fact.node);
   if (fact.kind == Kind::Expired) on_expired(fact);
   if (fact.kind == Kind::Evicted) evict(fact);
+  if (fact.kind == Kind::Saved) {
+    cluster_[fact.node].take_snapshot();
+    comparison_.remark(fact.store, "", "SAVE", "OK");
+  }
   if (fact.kind == Kind::Copied && world_.is_disk(fact.store)) cluster_[fact.node].deliver_to_disk();
   if (fact.kind == Kind::Copied && !world_.is_disk(fact.store)) {
     cluster_[fact.node].deliver_to_replica(world_.which(fact.store));

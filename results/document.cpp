@@ -14,6 +14,11 @@ namespace {
 
 constexpr size_t kDeepestNesting = 32;
 constexpr size_t kMostKeys = 256;
+/// A trace at the limit on a file's size has fewer.
+constexpr size_t kMostValues = 12'000'000;
+constexpr size_t kMostContainers = 1'500'000;
+/// Past this many, only each object's and list's own line is noted.
+constexpr size_t kMostLinesNoted = 500'000;
 
 std::string child_path(const std::string& parent, const std::string& key) {
   return parent.empty() || key.empty() ? parent + key : parent + "." + key;
@@ -64,11 +69,16 @@ class Builder : public Json::json_sax_t {
   bool start_array(size_t /*size*/) override { return add(Json::array()); }
   bool end_object() override { return end_array(); }
   bool end_array() override {
+    if (unread_depth_ != 0) {
+      --unread_depth_;
+      return true;
+    }
     open_.pop_back();
     return true;
   }
 
   bool key(string_t& name) override {
+    if (unread_depth_ != 0) return true;
     key_ = lower_case(name);
     const Open& parent = open_.back();
     if (parent.json->size() >= kMostKeys) fail(fmt::format("an object has more than {} keys", kMostKeys));
@@ -76,7 +86,7 @@ class Builder : public Json::json_sax_t {
     if (parent.json->contains(key_)) {
       fail(fmt::format("{}: the key is repeated; it is first on line {}", path, lines_[path]));
     }
-    lines_[path] = line();
+    if (lines_.size() < kMostLinesNoted) lines_[path] = line();
     return true;
   }
 
@@ -93,9 +103,22 @@ class Builder : public Json::json_sax_t {
   struct Open {
     Json* json;
     std::string path;
+    bool is_unread = false;
   };
 
+  [[noreturn]] void refuse_nesting() { fail(fmt::format("the JSON is nested more than {} deep", kDeepestNesting)); }
+
   bool add(Json value) {
+    // A trace's steps are most of it, and are there for people: a replay works them out again.
+    if (!open_.empty() && open_.back().is_unread) {
+      if (value.is_structured() && ++unread_depth_ >= kDeepestNesting) refuse_nesting();
+      return true;
+    }
+    containers_ += value.is_structured() ? 1U : 0U;
+    if (++values_ > kMostValues || containers_ > kMostContainers) {
+      fail(fmt::format("the JSON has more than {} values, or {} lists and objects", with_commas(kMostValues),
+                       with_commas(kMostContainers)));
+    }
     Open added{&root_, ""};
     if (!open_.empty()) {
       Json& parent = *open_.back().json;
@@ -104,7 +127,8 @@ class Builder : public Json::json_sax_t {
     }
     *added.json = std::move(value);
     if (!added.json->is_structured()) return true;
-    if (open_.size() >= kDeepestNesting) fail(fmt::format("the JSON is nested more than {} deep", kDeepestNesting));
+    if (open_.size() >= kDeepestNesting) refuse_nesting();
+    added.is_unread = added.json->is_array() && (added.path == "steps" || added.path == "trace.steps");
     if (!open_.empty()) lines_.emplace(added.path, line());
     open_.push_back(std::move(added));
     return true;
@@ -128,6 +152,9 @@ class Builder : public Json::json_sax_t {
   std::map<std::string, size_t>& lines_;
   std::vector<Open> open_;
   std::string key_;
+  size_t values_ = 0;
+  size_t containers_ = 0;
+  size_t unread_depth_ = 0;
   size_t counted_ = 0;
   size_t line_ = 1;
 };

@@ -16,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kLargestFileMb = 64;
-
 struct CloseFile {
   void operator()(std::FILE* file) const { std::ignore = std::fclose(file); }
 };

@@ -6,6 +6,9 @@
 
 namespace locklab {
 
+/// No larger file is read.
+constexpr size_t kLargestFileMb = 64;
+
 /// Throws BadInput if the file cannot be read or is past the size limit.
 std::string read_file(const std::filesystem::path& file);
 

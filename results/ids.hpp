@@ -36,6 +36,25 @@ struct Table : std::vector<T> {
   const T& operator[](Id id) const { return std::vector<T>::operator[](index(id)); }
 };
 
+/// A set of the values of an enum that has at most 32.
+template <class Enum>
+class EnumSet {
+ public:
+  EnumSet() = default;
+  EnumSet(std::initializer_list<Enum> members) {
+    for (const Enum member : members) add(member);
+  }
+  void add(Enum member) { bits_ |= 1U << index(member); }
+  void add(EnumSet more) { bits_ |= more.bits_; }
+  void remove(Enum member) { bits_ &= ~(1U << index(member)); }
+  bool has(Enum member) const { return (bits_ >> index(member) & 1U) != 0; }
+  bool empty() const { return bits_ == 0; }
+  bool operator==(const EnumSet&) const = default;
+
+ private:
+  uint32_t bits_ = 0;
+};
+
 /// Every id below `count`, for a range-based loop.
 template <class Id>
 class Ids {

@@ -136,7 +136,7 @@ std::string indented(const Json& json, const std::string& margin) {
 }  // namespace
 
 Json to_json(const Trace& trace) {
-  Json json{{"format", kTraceFormat}, {"scenario", Json::parse(trace.scenario)}};
+  Json json{{"format", trace.format}, {"scenario", Json::parse(trace.scenario)}};
   for (const char* list : {"schedule", "violations", "lanes", "steps"}) json[list] = Json::array();
   for (const auto& [label, choice] : trace.schedule) json["schedule"].push_back(choice_json(label, choice, trace));
   for (const Violation& violation : trace.violations) {
@@ -166,6 +166,7 @@ Json to_json(const Result& result) {
     for (const auto& [property, verdict] : remedy.properties) {
       item["properties"][name_of(property)] = name_of(verdict);
     }
+    if (!remedy.warnings.empty()) item["warnings"] = remedy.warnings;
   }
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.notes.empty()) json["notes"] = result.notes;
@@ -195,6 +196,7 @@ Json to_json(const Matrix& matrix) {
                                                  {"verdict", name_of(cell.verdict)},
                                                  {"summary", cell.summary},
                                                  {"command", cell.command}});
+    if (!cell.warnings.empty()) item["warnings"] = cell.warnings;
     if (cell.margin) item.update(margin_json(*cell.margin));
     if (cell.trace && matrix.shard) item["trace"] = to_json(*cell.trace);
   }

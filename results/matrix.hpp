@@ -18,6 +18,7 @@ struct Cell {
   Verdict verdict = Verdict::Inconclusive;
   /// What breaks, or why it is not settled.
   std::string summary{};
+  std::vector<std::string> warnings{};
   std::optional<Margin> margin{};
   std::optional<Trace> trace{};
   /// The command that looks into it.
@@ -37,6 +38,11 @@ struct Matrix {
   double seconds = 0;
   std::optional<ShardNote> shard;
   std::string repeat;
+
+  /// The warnings of a row's cells, each once, with its columns unless it holds for all that pass.
+  std::vector<std::string> warnings_of(size_t row) const;
+  /// The same for all rows, each after its row's name.
+  std::vector<std::string> warnings() const;
 
   const Cell* find(size_t row, size_t column, Property property) const {
     const auto cell = std::ranges::find_if(cells, [&](const Cell& other) {

@@ -4,21 +4,15 @@
 
 namespace locklab {
 
-enum class Property : uint8_t { MutualExclusion, OwnerRelease, NoDeadlock, NoLostUpdate, Fairness };
+enum class Property : uint8_t { MutualExclusion, OwnerRelease, NoDeadlock, NoLostUpdate, Fairness, ReleaseFrees };
 constexpr auto names_of(Property /*tag*/) {
-  return spellings("mutual-exclusion", "owner-release", "no-deadlock", "no-lost-update", "fairness");
+  return spellings("mutual-exclusion", "owner-release", "no-deadlock", "no-lost-update", "fairness",
+                   "release-frees");
 }
 
-class Properties {
+class Properties : public EnumSet<Property> {
  public:
-  Properties() = default;
-  Properties(std::initializer_list<Property> properties) {
-    for (const Property property : properties) add(property);
-  }
-  void add(Property property) { bits_ |= 1U << index(property); }
-  void remove(Property property) { bits_ &= ~(1U << index(property)); }
-  bool has(Property property) const { return (bits_ >> index(property) & 1U) != 0; }
-  bool empty() const { return bits_ == 0; }
+  using EnumSet::EnumSet;
   std::vector<Property> list() const {
     std::vector<Property> members;
     for (const Property property : each<Property>()) {
@@ -32,10 +26,6 @@ class Properties {
     for (const Property property : list()) names.push_back(name_of(property));
     return listed(names, "or");
   }
-  bool operator==(const Properties&) const = default;
-
- private:
-  uint32_t bits_ = 0;
 };
 
 /// From best to worst.

@@ -62,11 +62,15 @@ struct Live {
   std::optional<Mismatch> mismatch;
 };
 
+/// The warning about a setting that a run does not read has these words.
+constexpr const char* kMakesNoDifference = "makes no difference";
+
 /// A usual fix, and how it fared in the same world.
 struct Remedy {
   std::string name;
   std::string about;
   std::map<Property, Verdict> properties;
+  std::vector<std::string> warnings{};
 };
 
 struct Result {
@@ -96,6 +100,14 @@ struct Result {
     Verdict worst = Verdict::Safe;
     for (const auto& [property, verdict] : properties) worst = std::max(worst, verdict);
     return worst;
+  }
+  /// Those that are safe, or were not found broken.
+  Properties passes() const {
+    Properties passed;
+    for (const auto& [property, verdict] : properties) {
+      if (verdict < Verdict::Inconclusive) passed.add(property);
+    }
+    return passed;
   }
   bool has_proof() const {
     return margin

@@ -50,6 +50,20 @@ enum class Topic : uint8_t {
   Block,
   /// Which lock the probe tries.
   Key,
+  /// How long a run goes on with a client that the recovery time has found stuck.
+  Linger,
+  /// Whether a newcomer tries the lock after the last release, and the waits before that.
+  Newcomer,
+  /// The time that a release or a silent session is given.
+  Patience,
+  /// When a delayed message arrives, and whether one from a closed connection is lost instead.
+  Resend,
+  Loss,
+  /// Whether a node that is down stays silent, and whether a node saves a snapshot after a write.
+  Silence,
+  Snapshot,
+  /// Which of two things that real servers may do, this one does.
+  Variant,
   // These belong to a fault: whether or when it strikes; a server or a client; the node; the client;
   // the replica, key or direction; how long it lasts; how long what follows it lasts.
   Strike,
@@ -62,7 +76,8 @@ enum class Topic : uint8_t {
 };
 constexpr auto names_of(Topic /*tag*/) {
   return spellings("start", "work", "retry", "request", "reply", "timeout", "sleep", "expiry", "copy", "recovery",
-                   "push", "block", "key", "strike", "side", "target", "victim", "which", "length", "aftermath");
+                   "push", "block", "key", "linger", "newcomer", "patience", "resend", "loss", "silence",
+                   "snapshot", "variant", "strike", "side", "target", "victim", "which", "length", "aftermath");
 }
 
 /// Which part of a contender is running. Task is any background task.

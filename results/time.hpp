@@ -28,6 +28,10 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+/// The end of a wait that has no limit.
+constexpr Duration kForever = Duration::max();
+constexpr Range kAnyTime(0ms, kForever);
+
 /// "250ms", "1.5s", "1m30s", "30 S", "2 minutes". Throws BadInput with the cause.
 Duration parse_duration(std::string_view text);
 /// "1s..20s", or one duration.

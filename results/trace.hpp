@@ -8,7 +8,7 @@
 
 namespace locklab {
 
-constexpr int kTraceFormat = 1;
+constexpr int kTraceFormat = 2;
 
 /// Clients come first, in the order of their ClientId.
 enum class LaneId : uint32_t {};
@@ -104,6 +104,8 @@ struct Violation {
 struct Trace {
   /// JSON text, as a scenario file has it.
   std::string scenario;
+  /// A schedule means something only under the rules of its format, so a trace keeps the one that it came with.
+  int format = kTraceFormat;
   Schedule schedule;
   Table<LaneId, Lane> lanes;
   Table<StepId, Step> steps;

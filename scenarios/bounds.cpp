@@ -19,12 +19,15 @@ std::string lock_in_words(const Setup& setup) {
     if (const auto* word = std::get_if<std::string>(&value))
       text += fmt::format(", {} {}", param.name, shortened(*word, 40));
   }
+  if (setup.protocol.treats_clients_alike && !setup.protocol.source.empty())
+    text += "; it promises to treat clients alike";
   if (setup.check.has(Property::NoDeadlock)) text += "; it must recover within " + in_words(setup.recovery_time());
   return text;
 }
 
 std::string times_in_words(const ClientSetup& client, const Workload& workload) {
-  return fmt::format("starts at {} and works for {}", in_words(client.start.value_or(workload.start)),
+  const std::optional<Range> start = client.start ? client.start : workload.start;
+  return fmt::format("starts at {} and works for {}", start ? in_words(*start) : "any time",
                      in_words(client.work.value_or(workload.work)));
 }
 
@@ -46,8 +49,7 @@ void add_clients(const Setup& setup, std::vector<std::string>& bounds) {
   if (workload.depth > 1) rounds += fmt::format(", {} holds deep", workload.depth);
   if (workload.keys > 1) rounds += ", on " + counted(workload.keys, "lock");
   if (workload.on_lost == OnLost::Abort) rounds += "; work stops when the lock is reported lost";
-  bounds.push_back(rounds +
-                   fmt::format("; a run ends once nobody has worked for {}", in_words(setup.recovery_time())));
+  bounds.push_back(rounds);
 }
 
 }  // namespace
@@ -55,10 +57,14 @@ void add_clients(const Setup& setup, std::vector<std::string>& bounds) {
 std::string servers_in_words(const Setup& setup) {
   const std::string replicas =
       setup.servers.replicas == 0 ? "" : " with " + counted(setup.servers.replicas, "replica");
-  return fmt::format("{}{}; a message takes {}, and a call times out after {}",
+  const std::string assumed =
+      setup.protocol.server == &zookeeper() ? ", which grants sessions of " + in_words(setup.servers.session)
+      : setup.protocol.server->nature == Nature::Database ? ", with one time zone for all connections"
+                                                          : "";
+  return fmt::format("{}{}{}; a message takes {}, and a call times out after {}",
                      setup.protocol.server->nature == Nature::Consensus ? "one consistent service"
                                                                         : counted(setup.servers.nodes, "node"),
-                     replicas, in_words(setup.network.latency), in_words(setup.network.timeout));
+                     replicas, assumed, in_words(setup.network.latency), in_words(setup.network.timeout));
 }
 
 std::string fault_in_words(const Setup& setup, FaultKind kind) {
@@ -77,6 +83,10 @@ std::string fault_in_words(const Setup& setup, FaultKind kind) {
     text += fmt::format(", with a lag of {}", in_words(fault.lag));
   if (fault.stale.high > 0ms) text += ", and a split brain for " + in_words(fault.stale);
   if (kind == FaultKind::Restart) text += ", persistence " + name_of(fault.persistence);
+  if (fault.promotes == Promotion::Freshest) text += ", to the freshest replica";
+  if (kind == FaultKind::Evict) text += fault.keys == Evictable::All ? ", of any key" : ", of a key with a TTL";
+  if (kind == FaultKind::Crash && setup.protocol.server->has_row_locks)
+    text += ", which closes the client's connections";
   if (fault.direction != Direction::Both) text += ", " + name_of(fault.direction);
   if (fault.clocks != Clocks::Both) text += ", on " + name_of(fault.clocks);
   if (fault.on != Pin{}) {

@@ -28,6 +28,7 @@ Dial::Dial(const Document& scenario, const std::string& key)
     throw BadInput("--vary " + key_ + ": this is not a duration");
   }
   setting_ = find_setting(key_);
+  if (key_ == "params.ttl") recovery_time_ = read_scenario(scenario).setup.recovery_time();
   if (is_fault_max(key_)) least_ = find_setting(parent_of(key_) + ".min").value_or(Range{}).low;
   if (!is_valid_at(least_)) least_ += 1ms;  // a lease, a period or a timeout
 }
@@ -56,6 +57,7 @@ std::optional<Range> Dial::find_setting(const std::string& key) const {
   const Json filled_in = Json::parse(write_scenario(scenario));
   const Json* by_default =
       find_at(filled_in, key.starts_with("clients.") ? "workload" + key.substr(key.rfind('.')) : key);
+  if (by_default == nullptr && key.ends_with(".start")) return Range(0ms, 2 * scenario.setup.lease().value_or(30s));
   return by_default != nullptr ? std::optional(parse_range(by_default->get<std::string>())) : std::nullopt;
 }
 
@@ -63,7 +65,10 @@ Scenario Dial::at(Duration value) const {
   const bool is_range = setting_ && !setting_->is_fixed();
   Document turned = *document_;
   turned.set(key_, spell(Range(is_range ? std::min(setting_->low, value) : value, value)), "--vary " + key_);
-  return read_scenario(turned);
+  Scenario scenario = read_scenario(turned);
+  if (recovery_time_ && scenario.setup.check.has(Property::NoDeadlock))
+    scenario.setup.recover_within = recovery_time_;
+  return scenario;
 }
 
 std::optional<Duration> Dial::only_adds_from() const {

@@ -32,6 +32,8 @@ class Dial {
   std::string key_;
   std::optional<Range> setting_;
   Duration least_{};
+  /// As the scenario has it, so that it does not follow a lease that is turned.
+  std::optional<Duration> recovery_time_;
 };
 
 }  // namespace locklab

@@ -40,6 +40,7 @@ template <class Form>
 void describe(Form& form, Servers& servers) {
   form.count("nodes", servers.nodes, 1, kMostNodes);
   form.count("replicas", servers.replicas, 0, kMostReplicas);
+  form.field("session", servers.session);
 }
 
 template <class Form>
@@ -83,7 +84,9 @@ void describe(Form& form, Fault& fault, FaultKind kind) {
   if (kind == FaultKind::Failover) {
     form.field("lag", fault.lag);
     form.field("stale", fault.stale);
+    form.field("promotes", fault.promotes);
   }
+  if (kind == FaultKind::Evict) form.field("keys", fault.keys);
   if (kind == FaultKind::Restart) form.field("persistence", fault.persistence);
   if (kind >= FaultKind::ClockJump) form.field("clocks", fault.clocks);
   if (kind == FaultKind::ClockJump) form.field("direction", fault.direction);

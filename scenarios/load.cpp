@@ -123,6 +123,10 @@ SavedRun read_trace(const Document& file, const Overrides& overrides) {
   const Document trace = trace_in(file);
   const Field root(trace);
   SavedRun run{read_scenario(with_overrides(trace.part("scenario"), overrides)), {}, {}};
+  if (root.require("format").integer(1, kTraceFormat) == 1) {
+    run.scenario.setup.is_format_1 = true;
+    run.scenario.setup.servers.session = {1ms, kLongestDuration};
+  }
   std::vector<std::string> clients;
   for (const ClientId client : Ids<ClientId>(run.scenario.setup.contenders() + 1)) {
     clients.push_back(run.scenario.setup.name(client));

@@ -214,6 +214,7 @@ void read_check(const std::optional<Field>& list, Setup& setup) {
   if (!list) {
     setup.check = {Property::MutualExclusion, Property::OwnerRelease, Property::NoDeadlock};
     if (setup.resource) setup.check.add(Property::NoLostUpdate);
+    if (setup.protocol.release != nullptr && !setup.has_pinned_fault()) setup.check.add(Property::ReleaseFrees);
     return;
   }
   for (const Field& item : list->json().is_string() ? std::vector{*list} : list->items()) {
@@ -247,6 +248,7 @@ void read_expect(const Field& expect, Scenario& scenario) {
 
 void check_whole(const Field& root, const Setup& setup) {
   if (setup.network.timeout < 1ms) root.require("network").require("timeout").fail("this must be 1ms or more");
+  if (setup.servers.session.low < 1ms) root.require("servers").require("session").fail("this must be 1ms or more");
   if (!setup.workload.attempts && setup.workload.retry.low < 1ms) {
     root.require("workload")
         .require("retry")
@@ -286,7 +288,11 @@ Scenario read_scenario(const Document& document, const Protocol* own) {
   setup.servers.replicas = setup.protocol.replicas;
   read_section(root.find("servers"), setup, setup.servers);
   // However many members it has, it is one service.
-  if (setup.protocol.server->nature == Nature::Consensus) setup.servers = {};
+  if (setup.protocol.server->nature == Nature::Consensus) {
+    scenario.has_ignored_servers = setup.servers.nodes > 1;
+    scenario.has_ignored_servers |= setup.servers.replicas > 0;
+    setup.servers = {.session = setup.servers.session};
+  }
   scenario.set_plain_clients(2);
   if (const auto clients = root.find("clients")) read_clients(*clients, scenario);
   read_section(root.find("workload"), setup, setup.workload);

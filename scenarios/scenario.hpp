@@ -16,6 +16,8 @@ struct Scenario {
   Setup setup;
   /// The parameters that were given. The others follow the protocol, and each other.
   Params given_params;
+  /// It gave nodes or replicas to a kind of server that has none in the model.
+  bool has_ignored_servers = false;
   /// What should come out: Safe or Violated, for the whole or for each property.
   std::optional<Verdict> expect;
   std::map<Property, Verdict> expect_each;

@@ -71,6 +71,7 @@ std::string write_scenario(Scenario scenario) {
   json["clients"] = clients_json(scenario);
   json["workload"] = section_json(setup, setup.workload);
   json["servers"] = section_json(setup, setup.servers);
+  if (setup.protocol.server != &zookeeper() || setup.is_format_1) json["servers"].erase("session");
   json["network"] = section_json(setup, setup.network);
   json["faults"] = Json::object();
   for (const FaultKind kind : each<FaultKind>()) {

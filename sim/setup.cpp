@@ -12,6 +12,31 @@ std::optional<Duration> Setup::lease() const {
 
 Duration Setup::recovery_time() const { return recover_within.value_or(lease() ? 2 * *lease() : Duration(60s)); }
 
+Duration Setup::release_limit() const {
+  return std::min(
+      std::max<Duration>({60s, 2 * lease().value_or(0ms), 20 * network.timeout, 40 * network.latency.high}),
+      kLongestDuration);
+}
+
+Duration Setup::fault_time() const {
+  Duration total{};
+  for (const FaultKind kind : striking_faults()) {
+    const Fault& fault = faults[kind];
+    // What waited through a partition may wait as long again.
+    const Duration length = kind == FaultKind::Partition ? 2 * fault.max : fault.max;
+    total += fault.count * std::max(length + fault.down.high + fault.stale.high, network.timeout);
+  }
+  return total;
+}
+
+bool Setup::has_pinned_fault() const {
+  return std::ranges::any_of(faults, [](const Fault& fault) { return fault.is_on() && fault.at; });
+}
+
+uint64_t Setup::param_bit(const std::string& name) const {
+  return uint64_t{1} << std::min<ptrdiff_t>(std::distance(params.begin(), params.find(name)), 63);
+}
+
 std::string Setup::name(ProcessId process) const {
   return index(process) < clients.size() ? clients[process].name : "probe";
 }

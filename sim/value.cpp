@@ -17,6 +17,14 @@ bool Value::operator==(const Value& other) const { return members(*this) == memb
 
 bool Value::operator<(const Value& other) const { return members(*this) < members(other); }
 
+size_t find_token_mark(std::string_view text) {
+  size_t at = text.find('#');
+  while (at != std::string_view::npos && (at + 1 == text.size() || text[at + 1] < '0' || text[at + 1] > '9')) {
+    at = text.find('#', at + 1);
+  }
+  return at;
+}
+
 size_t hash_value(const Value& value) { return boost::hash_value(members(value)); }
 
 std::string in_words(const Value& value) {

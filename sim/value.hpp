@@ -40,6 +40,9 @@ size_t hash_value(const Value& value);
 /// `OK`, `nil`, `1`, `"A-1"`, `[OK, OK, nil]`
 std::string in_words(const Value& value);
 
+/// Where the first token in the text has its "#" and number, or npos.
+size_t find_token_mark(std::string_view text);
+
 /// The words of a request.
 using Command = std::vector<std::string>;
 /// In bytes. Each distinct command is remembered, so a large one costs memory many times over.

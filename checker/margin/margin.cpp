@@ -21,6 +21,8 @@ struct Sample {
   std::optional<Counterexample> counterexample;
   /// Nobody gets the lock, so the value is neither safe nor unsafe.
   bool is_vacuous = false;
+  /// Why a property had no chance to fail all the same. That is as good as safe only if another value breaks it.
+  std::string unexercised;
   Sightings seen;
   bool is_safe() const { return !counterexample && !is_vacuous; }
 };
@@ -60,18 +62,17 @@ class Surveyor {
     const Scenario scenario = dial_.at(value);
     Sample found;
     std::string open_reason;
-    for (const Property property : scenario.setup.check.list()) {
-      const Proof proof = prove(scenario, property, options_.method, limits_, stats_);
-      if (proof.schedule) {
-        samples_[value].counterexample = {scenario, *proof.schedule, property};
-        return;
-      }
+    for (auto& [property, proof] : prove_all(scenario, options_.method, limits_, stats_, true)) {
+      if (proof.counterexample) found.counterexample = std::move(proof.counterexample);
       found.seen.add(proof.seen);
-      found.is_vacuous |= proof.is_vacuous;
+      found.is_vacuous |= proof.reason == kNobodyGotTheLock;
+      if (proof.is_vacuous) found.unexercised = proof.reason;
       if (proof.verdict == Verdict::Inconclusive && !proof.is_vacuous) open_reason = proof.reason;
     }
-    if (!open_reason.empty()) throw CannotTell(fmt::format("at {}, {}", in_words(value), open_reason));
-    samples_[value] = found;
+    if (!open_reason.empty() && !found.counterexample)
+      throw CannotTell(fmt::format("at {}, {}", in_words(value), open_reason));
+    found.is_vacuous &= !found.counterexample;
+    samples_[value] = std::move(found);
   }
 
   /// Neighbouring samples of which one is safe and the other is not.
@@ -133,6 +134,21 @@ class Surveyor {
                        is_upper_limit ? "from" : "up to", in_words(change.unsafe));
   }
 
+  void refuse_if_unread(const Margin& margin) const {
+    Scenario scenario = dial_.at(margin.range.high);
+    Sightings seen;
+    for (const auto& [value, sample] : samples_) seen.add(sample.seen);
+    if (!margin.safe && !why_unread(dial_.key(), scenario.setup, seen).empty()) {
+      // The runs so far may have ended at a violation before they came to read it.
+      Setup unbreakable = scenario.setup;
+      unbreakable.check = {};
+      seen.add(run_campaign(unbreakable, kGuess, limits_.remaining()).haul.seen);
+    }
+    const std::string cause = why_unread(dial_.key(), scenario.setup, seen);
+    if (!cause.empty())
+      throw BadInput(fmt::format("--vary {}: this makes no difference, since {}", dial_.key(), cause));
+  }
+
   /// With no change in the range: its safe end, or its least unsafe one.
   void conclude_without_change(Margin& margin, std::string& finding) const {
     for (const auto& [value, sample] : samples_) {
@@ -140,6 +156,10 @@ class Surveyor {
       if (sample.counterexample && !margin.unsafe) margin.unsafe = value;
     }
     if (!margin.safe && !margin.unsafe) throw CannotTell(kNobodyGotTheLock);
+    if (!margin.safe || !margin.unsafe) refuse_if_unread(margin);
+    if (!margin.unsafe && !samples_.at(*margin.safe).unexercised.empty()) {
+      throw CannotTell(samples_.at(*std::exchange(margin.safe, std::nullopt)).unexercised);
+    }
     finding = margin.safe && margin.unsafe
                   ? in_words_of({*margin.safe, *margin.unsafe})
                   : fmt::format("{} all the way from {}", margin.safe ? "safe" : "unsafe", in_words(margin.range));
@@ -156,7 +176,7 @@ class Surveyor {
       margin.unsafe = found.front().unsafe;
       finding = in_words_of(found.front());
     }
-    if (margin.unsafe) show(result, *samples_.at(*margin.unsafe).counterexample, options_);
+    if (margin.unsafe) show(result, *samples_.at(*margin.unsafe).counterexample, options_, limits_);
     result.summary = fmt::format("{} is {}", dial_.key(), finding);
     for (size_t position = 1; position < found.size(); ++position) {
       result.warnings.push_back("safety changes again: it is " + in_words_of(found[position]));
@@ -166,12 +186,11 @@ class Surveyor {
     const Scenario safe_side = dial_.at(*margin.safe);
     result.bounds = bounds_in_words(safe_side.setup);
     Result at_safe_side = blank_result(safe_side, Verdict::Safe);
-    warn_of_blind_spots(at_safe_side, safe_side.setup, samples_.at(*margin.safe).seen);
+    const Sample& safe = samples_.at(*margin.safe);
+    if (!safe.unexercised.empty()) at_safe_side.warnings.push_back(safe.unexercised);
+    qualify_passes(at_safe_side, safe_side, safe.seen, options_, limits_);
     for (const std::string& warning : at_safe_side.warnings) {
       result.warnings.push_back("at " + in_words(*margin.safe) + ", " + warning);
-    }
-    if (options_.probes) {
-      add_probe_warning(result, safe_side, limits_.remaining(), "at " + in_words(*margin.safe) + ", ");
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "checker/control.hpp"
+#include "checker/search/campaign.hpp"
 #include "scenarios/bounds.hpp"
 #include "scenarios/write.hpp"
 #include "sim/story/narrator.hpp"
@@ -96,11 +97,11 @@ Result blank_result(const Scenario& scenario, Verdict verdict) {
   return result;
 }
 
-void withhold_passes(Result& result, const std::string& reason) {
+void withhold_passes(Result& result, const std::string& reason, Properties only) {
   for (auto& [property, verdict] : result.properties) {
-    if (verdict >= Verdict::Inconclusive) continue;
+    if (verdict >= Verdict::Inconclusive || (!only.empty() && !only.has(property))) continue;
     verdict = Verdict::Inconclusive;
-    result.reason = reason;
+    if (result.reason.empty() || only.empty()) result.reason = reason;
   }
   if (result.verdict() == Verdict::Inconclusive) result.summary = "No answer: " + result.reason;
 }
@@ -122,6 +123,7 @@ Result replay(Rig& rig, const Schedule& schedule, std::optional<Property> shown,
   Trace& trace = result.trace.emplace(narrator.finish());
   trace.scenario = write_scenario(rig.scenario);
   trace.schedule = schedule;
+  if (rig.scenario.setup.is_format_1) trace.format = 1;
   std::stable_partition(trace.violations.begin(), trace.violations.end(),
                         [&](const Violation& violation) { return violation.property == shown; });
   for (const Violation& violation : trace.violations) result.properties[violation.property] = Verdict::Violated;
@@ -140,10 +142,36 @@ Result replay(Rig& rig, const Schedule& schedule, std::optional<Property> shown,
   // The probe's getting the lock is all that no-deadlock asks for.
   const bool was_tested =
       rig.world.tally.holds_begun != 0 ||
-      (rig.world.state.progress.is_probing && rig.scenario.setup.check == Properties{Property::NoDeadlock});
+      (rig.world.state.progress.is_probing() && rig.scenario.setup.check == Properties{Property::NoDeadlock});
   if (!was_tested && trace.violations.empty()) withhold_passes(result, kNobodyGotTheLock);
   result.stats.seconds = stopwatch.seconds();
   return result;
+}
+
+void reconsider(Result& result, const Scenario& scenario, const Schedule& schedule, Property recorded) {
+  if (result.properties.at(recorded) != Verdict::Violated) {
+    result.warnings.push_back(
+        fmt::format("the trace records a break of {}, which was a false alarm of the release that saved it",
+                    name_of(recorded)));
+    return;
+  }
+  Scenario today = scenario;
+  today.setup.is_format_1 = false;
+  today.setup.servers.session = Servers{}.session;
+  today.setup.check = {recorded};
+  try {
+    // What was lost then is late now, so the same break may need another schedule.
+    if (replay(today, schedule).verdict() == Verdict::Violated ||
+        run_campaign(today.setup, {.runs = 20'000, .events = 1'000'000}).first)
+      return;
+  } catch (const std::runtime_error& cause) {
+    result.notes.push_back(fmt::format("today's model has no verdict on this lock: {}", cause.what()));
+    return;
+  }
+  result.warnings.push_back(
+      fmt::format("this trace is of format 1, and ran under the rules of its time. Under today's, neither it nor a "
+                  "short search breaks {}, so it may have been a false alarm; verify the scenario again",
+                  name_of(recorded)));
 }
 
 Result replay(const Scenario& scenario, const Schedule& schedule, std::optional<Property> shown) {

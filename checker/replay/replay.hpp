@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checker/replay/follower.hpp"
+#include "checker/sightings.hpp"
 #include "results/result.hpp"
 #include "scenarios/scenario.hpp"
 
@@ -20,16 +21,16 @@ struct Rig {
 Result replay(Rig& rig, const Schedule& schedule, std::optional<Property> shown = {}, Observer* beside = nullptr);
 Result replay(const Scenario& scenario, const Schedule& schedule, std::optional<Property> shown = {});
 
+/// For the replay of a trace of format 1, unchanged: says so if what it records is no violation any more.
+void reconsider(Result& result, const Scenario& scenario, const Schedule& schedule, Property recorded);
+
 /// The schedule as the run takes it, less the faults that find nothing to hit.
 Schedule tidied(Rig& rig, const Schedule& schedule);
 
 /// A result with nothing in it yet but what the scenario says.
 Result blank_result(const Scenario& scenario, Verdict verdict);
 
-/// Turns each pass into Inconclusive.
-void withhold_passes(Result& result, const std::string& reason);
-
-constexpr const char* kNobodyGotTheLock =
-    "nobody ever got the lock, so the check had no chance to fail; look at the timeout, the lease and the faults";
+/// Turns each pass into Inconclusive, or `only` those.
+void withhold_passes(Result& result, const std::string& reason, Properties only = {});
 
 }  // namespace locklab

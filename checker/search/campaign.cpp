@@ -18,18 +18,20 @@ constexpr auto kHeartbeat = 50ms;
 /// One Gen gives a whole block: a Gen for each run, let alone each choice, would cost as much as the run.
 rc::Gen<Haul> blocks_of(Hunter& hunter, uint64_t runs, const std::atomic<bool>& must_stop) {
   return [&hunter, runs, &must_stop](const rc::Random& random, int /*size*/) {
-    return rc::shrinkable::just(hunter.hunt(random, runs, must_stop));
+    return rc::shrinkable::just(
+        hunter.hunt(random, runs, [&] { return must_stop.load(std::memory_order_relaxed); }));
   };
 }
 
 class Coordinator {
  public:
-  Coordinator(const Setup& setup, const Budget& budget, const OnRun& on_run)
+  Coordinator(const Setup& setup, const Budget& budget, const Pilot& pilot, const OnRun& on_run)
       : setup_(setup),
         on_run_(on_run),
         seed_(budget.seed),
         shard_(budget.shard),
-        events_per_run_(typical_events_per_run(setup)),
+        pilot_(pilot),
+        events_per_run_(pilot.events_per_run),
         block_size_(std::clamp<uint64_t>(kEventsInABlock / events_per_run_, 1, kMostRunsInABlock)),
         runs_(std::clamp<uint64_t>(budget.events / events_per_run_, 1, budget.runs)),
         blocks_((std::min((runs_ - 1) / block_size_, UINT64_MAX / 2) + 1 + (shard_.count - shard_.number)) /
@@ -64,7 +66,7 @@ class Coordinator {
   uint64_t among_all(uint64_t block) const { return block * shard_.count + shard_.number - 1; }
 
   void work() {
-    Hunter hunter(setup_, events_per_run_, on_run_);
+    Hunter hunter(setup_, pilot_, on_run_);
     for (uint64_t block = next_block_++; block < blocks_ && !must_stop_; block = next_block_++) {
       try {
         const uint64_t runs = std::min(block_size_, runs_ - among_all(block) * block_size_);
@@ -85,7 +87,8 @@ class Coordinator {
       } else {
         failure_ = std::get<std::exception_ptr>(next);
       }
-      is_done_ = failure_ || blocks_added_ == blocks_ || total_.prizes.size() == setup_.check.list().size();
+      is_done_ = failure_ || blocks_added_ == blocks_ ||
+                 (!setup_.check.empty() && total_.prizes.size() == setup_.check.list().size());
     }
     if (is_done_) done_.notify_one();
   }
@@ -112,13 +115,14 @@ class Coordinator {
     if (first == total_.prizes.end()) return std::nullopt;
     const uint64_t run = first->second.run;
     return Finding{first->first, among_all(run / block_size_) * block_size_ + run % block_size_,
-                   Hunter(setup_, events_per_run_).write_out(first->second.genome)};
+                   Hunter(setup_, pilot_).write_out(first->second.genome)};
   }
 
   const Setup& setup_;
   const OnRun& on_run_;
   const uint64_t seed_;
   const Shard shard_;
+  const Pilot pilot_;
   const uint64_t events_per_run_;
   const uint64_t block_size_;
   const uint64_t runs_;
@@ -139,7 +143,10 @@ class Coordinator {
 }  // namespace
 
 Campaign run_campaign(const Setup& setup, const Budget& budget, const Control& control, const OnRun& on_run) {
-  return Coordinator(setup, budget, on_run).run(control);
+  const Deadline deadline(control);
+  const Pilot pilot = fly_pilot(setup, [&] { return deadline.has_passed(); });
+  if (deadline.has_passed()) return {.was_cut_short = true};
+  return Coordinator(setup, budget, pilot, on_run).run(deadline.rest());
 }
 
 }  // namespace locklab

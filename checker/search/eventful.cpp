@@ -12,8 +12,8 @@ Schedule eventful_schedule(const Scenario& scenario, uint64_t seed) {
   const auto consider = [&](const Schedule& schedule) {
     Schedule tidy = tidied(rig, schedule);
     const Tally& tally = rig.world.tally;
-    const std::tuple interest(tally.holds_begun != 0, std::popcount(tally.faults), tally.was_contended,
-                              tally.holds_begun);
+    const std::tuple interest(tally.holds_begun != 0, std::popcount(tally.faults),
+                              tally.occurred.has(Occurrence::Contention), tally.holds_begun);
     if (interest <= most) return;
     most = interest;
     best = std::move(tidy);

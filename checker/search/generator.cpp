@@ -1,5 +1,7 @@
 #include "checker/search/generator.hpp"
 
+#include "checker/search/horizon.hpp"
+
 namespace locklab {
 namespace {
 
@@ -58,9 +60,11 @@ Duration lean(Range range, Leaning leaning, uint64_t bits) {
 
 }  // namespace
 
-Generator::Generator(const Setup& setup, uint64_t events_per_run)
+Generator::Generator(const Setup& setup, const Pilot& pilot)
     : latency_(setup.network.latency),
-      patience_bits_(static_cast<uint32_t>(std::bit_width(events_per_run))),
+      patience_bits_(static_cast<uint32_t>(std::bit_width(pilot.events_per_run))),
+      usual_longest_wait_(pilot.longest_wait),
+      busy_time_(busy_time_of(setup)),
       genome_(setup) {}
 
 void Generator::express(const Genome& genome) {
@@ -69,6 +73,7 @@ void Generator::express(const Genome& genome) {
   agenda_.clear();
   floaters_.clear();
   now_ = {};
+  longest_wait_ = usual_longest_wait_;
   least_slack_ = Duration::max();
 }
 
@@ -83,7 +88,15 @@ void Generator::add(EventId event, Range delay, const Label& label) {
   Gene& gene = genome_.gene_for(label, trait);
   const Leaning leaning = kMoodsByTrait[index(trait)][gene.mood()];
   const uint64_t bits = gene.draw();
-  if (15 - lean_in(bits) < leaning.floating && !delay.is_fixed() && floaters_.size() < kMostFloaters) {
+  const bool floats =
+      15 - lean_in(bits) < leaning.floating && !delay.is_fixed() && floaters_.size() < kMostFloaters;
+  // An open range ends at the horizon. A floater may also wait for what a client does that started as late as that.
+  if (delay.high == kForever) delay.high = (busy_time_ + longest_wait_) * (floats ? 2 : 1);
+  if (delay.high > longest_wait_ &&
+      (label.topic == Topic::Expiry || label.topic == Topic::Sleep || label.topic == Topic::Block)) {
+    longest_wait_ = delay.high;
+  }
+  if (floats) {
     return set_afloat(event, now_ + delay.low, now_ + delay.high, bits,
                       std::array{Aim::Deadline, Aim::Deadline, Aim::EndOfWait, Aim::Anything}[bits >> 8U & 3U]);
   }

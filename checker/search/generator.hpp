@@ -6,6 +6,14 @@
 
 namespace locklab {
 
+/// Rough figures from a few runs.
+struct Pilot {
+  /// This spreads faults over a run.
+  uint64_t events_per_run = 32;
+  /// The longest lease, sleep or blocking command. A client that may start at any time must be able to outwait it.
+  Duration longest_wait{};
+};
+
 /// The scheduler of a search: it makes a genome's choices as the world asks for them.
 ///
 /// Lock bugs sit at the edges of ranges and next to deadlines, where uniform draws almost never land. So most
@@ -13,14 +21,16 @@ namespace locklab {
 /// range lets it, for some other event to come up, and then fires just before or just after that one.
 class Generator final : public Clockwork {
  public:
-  /// `events_per_run` is a rough figure, which spreads faults over a run.
-  Generator(const Setup& setup, uint64_t events_per_run);
+  Generator(const Setup& setup, const Pilot& pilot);
 
   /// Before each run.
   void express(const Genome& genome);
   const Genome& spent() const { return genome_; }
   /// The least time that any deadline had left when it was cancelled.
   Duration least_slack() const { return least_slack_; }
+
+  /// As the Pilot has it, or longer if this run has had a longer one.
+  Duration longest_wait() const { return longest_wait_; }
 
   void add(EventId event, Range delay, const Label& label) override;
   void allow(EventId event, const Label& label) override;
@@ -61,6 +71,10 @@ class Generator final : public Clockwork {
 
   const Range latency_;
   const uint32_t patience_bits_;
+  const Duration usual_longest_wait_;
+  /// The horizon, but for the longest wait.
+  const Duration busy_time_;
+  Duration longest_wait_{};
   Genome genome_;
   uint64_t weather_ = 0;
   Agenda agenda_;

@@ -38,10 +38,13 @@ constexpr Trait trait_of(Topic topic) {
     case Topic::Push: return Trait::Reply;
     case Topic::Retry:
     case Topic::Timeout:
+    case Topic::Patience:
     case Topic::Sleep: return Trait::Timer;
     case Topic::Expiry:
     case Topic::Copy:
     case Topic::Block:
+    case Topic::Linger:
+    case Topic::Newcomer:
     case Topic::Recovery: return Trait::Server;
     case Topic::Strike: return Trait::Strike;
     default: return Trait::Fault;

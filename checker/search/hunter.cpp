@@ -5,7 +5,7 @@
 namespace locklab {
 namespace {
 
-constexpr Shortcuts kSearchShortcuts{.merge_replies = true};
+constexpr uint32_t kEventsBetweenChecks = 32;
 /// About 10 MB. A larger world needs room for what each round of each client does.
 constexpr size_t kMostRemembered = 20'000;
 constexpr size_t kRememberedPerRound = 16;
@@ -17,7 +17,7 @@ void count_run(Haul& haul, const Tally& tally, uint64_t events) {
   haul.seen.add(tally);
   haul.events += events;
   haul.acquired += tally.holds_begun != 0 ? 1 : 0;
-  haul.contended += tally.was_contended ? 1 : 0;
+  haul.contended += tally.occurred.has(Occurrence::Contention) ? 1 : 0;
   for (uint32_t faults = tally.faults; faults != 0; faults &= faults - 1) {
     ++haul.faults[static_cast<FaultKind>(std::countr_zero(faults))];
   }
@@ -38,8 +38,8 @@ void Haul::append(Haul later) {
   if (later.nearest.is_nearer_than(nearest)) nearest = later.nearest;
 }
 
-Hunter::Hunter(const Setup& setup, uint64_t events_per_run, OnRun on_run)
-    : setup_(setup), on_run_(std::move(on_run)), generator_(setup, events_per_run) {}
+Hunter::Hunter(const Setup& setup, const Pilot& pilot, OnRun on_run)
+    : setup_(setup), on_run_(std::move(on_run)), generator_(setup, pilot) {}
 
 void Hunter::bound_memory() {
   if (world_ &&
@@ -48,17 +48,20 @@ void Hunter::bound_memory() {
   }
   world_.reset();
   symbols_ = std::make_unique<Symbols>();
-  world_ = std::make_unique<World>(setup_, *symbols_, generator_, kSearchShortcuts);
+  world_ = std::make_unique<World>(setup_, *symbols_, generator_, shortcuts());
 }
 
-uint64_t Hunter::run(const Genome& genome, Miss& miss) {
+std::optional<uint64_t> Hunter::run(const Genome& genome, Miss& miss, const MustStop& must_stop) {
   bound_memory();
   generator_.express(genome);
   const Tally& tally = world_->tally;
   uint32_t begun = 0;
   uint32_t ended = 0;
   Instant last_end;
+  uint32_t unchecked = 0;
+  bool has_stopped = false;
   const uint64_t events = play(*world_, generator_, [&](EventId) {
+    if (++unchecked % kEventsBetweenChecks == 0 && must_stop()) has_stopped = world_->state.progress.is_over = true;
     last_end = tally.holds_ended != ended ? generator_.now() : last_end;
     if (tally.lapses != 0 && tally.holds_begun != begun && ended != 0) {
       miss.gap = std::min(miss.gap, generator_.now() - last_end);
@@ -68,16 +71,16 @@ uint64_t Hunter::run(const Genome& genome, Miss& miss) {
   });
   miss.slack = generator_.least_slack();
   miss.lapses = tally.lapses;
-  return events;
+  return has_stopped ? std::nullopt : std::optional(events);
 }
 
-Haul Hunter::hunt(rc::Random random, uint64_t runs, const std::atomic<bool>& must_stop) {
+Haul Hunter::hunt(rc::Random random, uint64_t runs, const MustStop& must_stop) {
   Haul haul;
   Genome genome(setup_);
   Genome nearest(setup_);
   Genome nearest_spent(setup_);
   Properties sought = setup_.check;
-  while (haul.runs < runs && !sought.empty() && !must_stop.load(std::memory_order_relaxed)) {
+  while (haul.runs < runs && (!sought.empty() || setup_.check.empty()) && !must_stop()) {
     if (haul.runs >= kFreshRuns && haul.runs % 2 == 0) {
       genome = nearest;
       genome.mutate(random.next(), nearest_spent);
@@ -86,7 +89,8 @@ Haul Hunter::hunt(rc::Random random, uint64_t runs, const std::atomic<bool>& mus
     }
     if (on_run_) on_run_(write_out(genome));
     Miss miss;
-    const uint64_t events = run(genome, miss);
+    const std::optional<uint64_t> events = run(genome, miss, must_stop);
+    if (!events) break;
     const Tally& tally = world_->tally;
     for (const Property property : each<Property>()) {
       if (!tally.broken.has(property) || !sought.has(property)) continue;
@@ -99,7 +103,7 @@ Haul Hunter::hunt(rc::Random random, uint64_t runs, const std::atomic<bool>& mus
       nearest = genome;
       nearest_spent = generator_.spent();
     }
-    count_run(haul, tally, events);
+    count_run(haul, tally, *events);
   }
   return haul;
 }
@@ -107,19 +111,23 @@ Haul Hunter::hunt(rc::Random random, uint64_t runs, const std::atomic<bool>& mus
 Schedule Hunter::write_out(const Genome& genome) {
   Symbols symbols;
   Recorder recorder(generator_);
-  World world(setup_, symbols, recorder, kSearchShortcuts);
+  World world(setup_, symbols, recorder, shortcuts());
   generator_.express(genome);
   play(world, recorder, [](EventId) {});
   return recorder.finish();
 }
 
-uint64_t typical_events_per_run(const Setup& setup) {
+Pilot fly_pilot(const Setup& setup, const MustStop& must_stop) {
   constexpr uint64_t kEnoughEvents = 2'000;
-  const std::atomic<bool> never = false;
-  Hunter hunter(setup, 32);
+  Pilot pilot{.longest_wait = setup.lease().value_or(0ms)};
+  Hunter hunter(setup, pilot);
   Haul haul;
-  while (haul.events < kEnoughEvents) haul.append(hunter.hunt(rc::Random(haul.runs), 1, never));
-  return haul.events / haul.runs;
+  while (haul.events < kEnoughEvents && !must_stop()) {
+    haul.append(hunter.hunt(rc::Random(haul.runs), 1, must_stop));
+    pilot.longest_wait = std::max(pilot.longest_wait, hunter.longest_wait());
+  }
+  if (haul.runs != 0) pilot.events_per_run = haul.events / haul.runs;
+  return pilot;
 }
 
 }  // namespace locklab

@@ -48,23 +48,27 @@ struct Haul {
   void append(Haul later);
 };
 
+/// Is asked every few events.
+using MustStop = std::function<bool()>;
 using OnRun = std::function<void(const Schedule&)>;
 
 /// Plays generated schedules of one scenario on one thread.
 class Hunter {
  public:
-  Hunter(const Setup& setup, uint64_t events_per_run, OnRun on_run = {});
+  Hunter(const Setup& setup, const Pilot& pilot, OnRun on_run = {});
 
   /// A block of runs: fresh genomes, and mutations of the block's nearest miss. What it sees depends on its
-  /// arguments alone. It ends early once every property is broken, or when `must_stop` is set.
-  Haul hunt(rc::Random random, uint64_t runs, const std::atomic<bool>& must_stop);
+  /// arguments alone. It ends early once every property is broken, or in mid-run when it `must_stop`.
+  Haul hunt(rc::Random random, uint64_t runs, const MustStop& must_stop);
+  Duration longest_wait() const { return generator_.longest_wait(); }
 
   /// The genome's run, choice by choice.
   Schedule write_out(const Genome& genome);
 
  private:
-  /// Returns the number of events.
-  uint64_t run(const Genome& genome, Miss& miss);
+  /// Returns the number of events; none if it had to stop.
+  std::optional<uint64_t> run(const Genome& genome, Miss& miss, const MustStop& must_stop);
+  Shortcuts shortcuts() const { return {.merge_replies = !setup_.is_reference()}; }
   void bound_memory();
 
   const Setup& setup_;
@@ -74,7 +78,7 @@ class Hunter {
   std::unique_ptr<World> world_;
 };
 
-/// The mean of a few runs, the same every time.
-uint64_t typical_events_per_run(const Setup& setup);
+/// It is the same every time, unless it `must_stop`.
+Pilot fly_pilot(const Setup& setup, const MustStop& must_stop);
 
 }  // namespace locklab

@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 #include "checker/replay/replay.hpp"
 #include "checker/search/campaign.hpp"
+#include "checker/sensitivity.hpp"
 #include "checker/shrink/simplest.hpp"
+#include "checker/variants.hpp"
 #include "results/document.hpp"
 #include "scenarios/write.hpp"
 
@@ -16,6 +18,8 @@ namespace {
 constexpr uint64_t kDefaultRuns = 1'000'000;
 constexpr uint64_t kDefaultEvents = 60'000'000;
 constexpr Duration kDefaultTimeLimit = 10s;
+constexpr Duration kTimeAfterwards = 500ms;
+constexpr Budget kForReleases{.runs = 2'000, .events = 200'000};
 
 std::string miss_in_words(const Miss& miss) {
   if (miss.gap != Duration::max()) {
@@ -38,6 +42,42 @@ Coverage coverage_of(const Haul& haul, const Setup& setup) {
   return coverage;
 }
 
+/// Release-frees is judged only in runs with no fault in which every client finishes. Where there were none, this
+/// searches the scenario without its faults, and then with one client.
+std::optional<Counterexample> search_releases(const Scenario& scenario, Sightings& seen, const Control& control) {
+  Scenario calm = without_faults(scenario);
+  for (const Scenario& world : {calm, with_one_client(calm)}) {
+    if (seen.occurred.has(Occurrence::NewcomerAfterRelease)) break;
+    Setup setup = world.setup;
+    setup.check = {Property::ReleaseFrees};
+    const Campaign campaign = run_campaign(setup, kForReleases, control);
+    if (campaign.first) return Counterexample{world, campaign.first->schedule, Property::ReleaseFrees};
+    if (setup.clients.size() == scenario.setup.clients.size() &&
+        campaign.haul.seen.occurred.has(Occurrence::NewcomerAfterRelease)) {
+      seen.occurred.add(Occurrence::NewcomerAfterRelease);
+    }
+  }
+  return std::nullopt;
+}
+
+void qualify_passes(Result& result, Scenario scenario, const Sightings& seen, const Control& control) {
+  for (const Property property : result.passes().list()) {
+    const std::string reason = why_unexercised(property, scenario.setup, seen);
+    if (!reason.empty()) withhold_passes(result, reason, {property});
+  }
+  warn_of_blind_spots(result, scenario, seen);
+  scenario.setup.check = result.passes();
+  if (const std::optional<Property> broken = search_later_clients(scenario, control)) {
+    result.warnings.insert(result.warnings.begin(), later_client_warning(scenario.setup, *broken));
+  }
+}
+
+/// What follows the runs has a moment more, however long they took.
+Control afterwards(Control control) {
+  if (control.time) control.time = std::max<Duration>(*control.time, kTimeAfterwards);
+  return control;
+}
+
 Result conclude(const Scenario& scenario, const Campaign& campaign, const Control& control) {
   const Haul& haul = campaign.haul;
   Result result = blank_result(scenario, Verdict::NotFound);
@@ -48,15 +88,18 @@ Result conclude(const Scenario& scenario, const Campaign& campaign, const Contro
   if (campaign.was_cut_short && control.is_interrupted()) {
     result.notes.emplace_back("interrupted; this is the result so far");
   }
-  if (campaign.first) {
-    show_simplest(result, {scenario, campaign.first->schedule, campaign.first->property}, control);
-  }
+  Sightings seen = haul.seen;
+  std::optional<Counterexample> shown;
+  if (result.passes().has(Property::ReleaseFrees) && haul.runs != 0)
+    shown = search_releases(scenario, seen, afterwards(control));
+  if (shown) result.properties[Property::ReleaseFrees] = Verdict::Violated;
+  if (campaign.first) shown = {scenario, campaign.first->schedule, campaign.first->property};
+  if (shown) show_simplest(result, *shown, control);
   if (haul.runs == 0) {
     withhold_passes(result,
                     campaign.was_cut_short ? "not one run had ended; give it more --time" : kNoRunsForTheShard);
   }
-  if (haul.acquired == 0) withhold_passes(result, kNobodyGotTheLock);
-  warn_of_blind_spots(result, scenario.setup, haul.seen);
+  qualify_passes(result, scenario, seen, afterwards(control));
   return result;
 }
 
@@ -73,9 +116,10 @@ Result search(const Scenario& scenario, const SearchOptions& options) {
   budget.shard = options.shard.value_or(Shard{});
   uint64_t first_break = 0;
   Result result = blank_result(scenario, Verdict::NotFound);
+  const Deadline deadline(options.control);
   try {
     const Campaign campaign = run_campaign(scenario.setup, budget, control, options.on_run);
-    result = conclude(scenario, campaign, control);
+    result = conclude(scenario, campaign, deadline.rest());
     first_break = campaign.first ? campaign.first->run : 0;
   } catch (const CannotTell& cause) {
     withhold_passes(result, cause.what());

@@ -132,7 +132,7 @@ void add_omissions(const Schedule& schedule, Edits& edits) {
 
 /// Round numbers near `value` and below it, and the ends of its range.
 std::set<int64_t> rounder(int64_t value, Range range) {
-  std::set<int64_t> values{range.low.count(), std::min<Duration>(range.high, kLongestDuration).count()};
+  std::set<int64_t> values{range.low.count(), range.high == kForever ? value : range.high.count()};
   for (const int64_t step : {60'000, 10'000, 1'000, 100, 10}) {
     const int64_t floor = value / step * step;
     values.insert({floor - step, floor, floor + step, value / 2 / step * step});

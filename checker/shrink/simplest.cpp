@@ -11,6 +11,8 @@
 namespace locklab {
 namespace {
 
+/// A limit on time leaves this much for shrinking, however little is left of it.
+constexpr Duration kLeastTime = 2s;
 // Counted in events and not in time, so that the result is the same on any machine.
 constexpr uint64_t kMostEffort = 6'000'000;
 constexpr size_t kCrowd = 20;
@@ -18,7 +20,7 @@ constexpr Budget kSecondLook{.runs = 10'000, .events = 500'000};
 
 class Shrinker {
  public:
-  explicit Shrinker(Property property) : property_(property) {}
+  Shrinker(Property property, const Control& control) : property_(property), deadline_(control) {}
 
   std::optional<Specimen> shrink(const Scenario& scenario, const Schedule& schedule) {
     const auto start = examine(std::make_shared<Rig>(scenario), schedule, property_, effort_);
@@ -42,7 +44,7 @@ class Shrinker {
 
   /// Edits cannot turn one story into another. A short search of a smaller world can.
   Specimen look_again(Specimen best) {
-    for (bool has_improved = true; has_improved && effort_ < kMostEffort;) {
+    for (bool has_improved = true; has_improved && may_go_on();) {
       has_improved = false;
       for (const Scenario& smaller : smaller_worlds(best)) {
         const auto found = search_in(smaller, best.rig->scenario.setup);
@@ -56,8 +58,10 @@ class Shrinker {
   }
 
  private:
+  bool may_go_on() const { return effort_ < kMostEffort && !deadline_.has_passed(); }
+
   rc::Seq<Specimen> simpler_than(const Specimen& specimen) {
-    auto edits = rc::seq::takeWhile(edits_of(specimen), [this](const Candidate&) { return effort_ < kMostEffort; });
+    auto edits = rc::seq::takeWhile(edits_of(specimen), [this](const Candidate&) { return may_go_on(); });
     return rc::seq::mapMaybe(std::move(edits),
                              [this, limit = specimen.burden](const Candidate& candidate) -> rc::Maybe<Specimen> {
                                auto examined = examine(candidate.rig, candidate.schedule, property_, effort_);
@@ -70,7 +74,10 @@ class Shrinker {
   std::vector<Scenario> smaller_worlds(const Specimen& specimen) const {
     const Scenario& scenario = specimen.rig->scenario;
     std::vector<Scenario> worlds;
-    const size_t fewest = property_ == Property::NoDeadlock || scenario.setup.workload.threads > 1 ? 1 : 2;
+    const size_t fewest = property_ == Property::NoDeadlock || property_ == Property::ReleaseFrees ||
+                                  scenario.setup.workload.threads > 1
+                              ? 1
+                              : 2;
     for (const size_t clients : std::set{fewest, scenario.setup.clients.size() - 1}) {
       if (scenario.has_plain_clients() && clients >= fewest && clients < scenario.setup.clients.size()) {
         worlds.emplace_back(scenario).set_plain_clients(clients);
@@ -99,7 +106,7 @@ class Shrinker {
   /// What it finds is run with the faults of `allowed`, so that the trace keeps the user's bounds.
   std::optional<Specimen> search_in(Scenario scenario, const Setup& allowed) {
     scenario.setup.check = {property_};
-    const std::optional<Finding> finding = run_campaign(scenario.setup, kSecondLook).first;
+    const std::optional<Finding> finding = run_campaign(scenario.setup, kSecondLook, deadline_.rest()).first;
     if (!finding) return std::nullopt;
     scenario.setup.check = allowed.check;
     scenario.setup.faults = allowed.faults;
@@ -107,6 +114,7 @@ class Shrinker {
   }
 
   Property property_;
+  const Deadline deadline_;
   uint64_t effort_ = 0;
 };
 
@@ -125,7 +133,9 @@ void show_as_found(Result& result, const Counterexample& found) {
 
 void show_simplest(Result& result, const Counterexample& found, const Control& control) {
   if (control.on_progress) control.on_progress("shrinking");
-  Shrinker shrinker(found.property);
+  Control own{.interrupt = control.interrupt};
+  if (control.time) own.time = std::max<Duration>(*control.time, kLeastTime);
+  Shrinker shrinker(found.property, own);
   std::optional<Specimen> shrunk = shrinker.find_in_a_pair(found.scenario);
   if (!shrunk) shrunk = shrinker.shrink(found.scenario, found.schedule);
   invariant(shrunk.has_value(), "a counterexample replays");

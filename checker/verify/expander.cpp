@@ -11,20 +11,25 @@ bool has_pile_up(const State& state) {
   constexpr size_t kLongQueue = 4;
   // Each renewal on its way to a copy has a deadline of its own, so those cost most.
   constexpr size_t kManyDeadlines = 2;
+  // A queue behind a delayed message grows only for as long as the delay can last.
+  const bool is_held_up = std::ranges::any_of(state.events, &Event::is_delayed);
   size_t alike = 0;
   for (auto event = state.events.begin(); event != state.events.end(); ++event) {
     alike = alike > 0 && *event == event[-1] ? alike + 1 : 1;
     if ((event->kind == Event::Kind::Copy || event->kind == Event::Kind::Push) && alike > kLongQueue) return true;
-    if ((event->kind == Event::Kind::Expire && alike > kManyDeadlines) || event->place >= kLongQueue) return true;
+    if (event->kind == Event::Kind::Expire && alike > kManyDeadlines) return true;
+    if (event->place >= kLongQueue && !is_held_up) return true;
   }
   return false;
 }
 
 }  // namespace
 
-Expander::Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited)
+Expander::Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited,
+                   const Limits& limits)
     : reductions_(reductions),
       visited_(visited),
+      limits_(limits),
       world_(setup, symbols, zone_, reductions.shortcuts(setup)),
       pruner_(reductions),
       normaliser_(reductions.interchange_nodes) {}
@@ -58,7 +63,11 @@ void Expander::expand(const Unexplored& from, Yield& yield) {
 }
 
 void Expander::try_move(const Unexplored& from, size_t position, Yield& yield) {
-  ++yield.events;
+  // One event can have millions of outcomes, such as the sets of nodes that a partition may cut off.
+  constexpr uint64_t kMovesBetweenTimeChecks = 32;
+  constexpr uint64_t kMovesBetweenMemoryChecks = 8'192;
+  if (++yield.events % kMovesBetweenTimeChecks == 0) limits_.enforce_time();
+  if (yield.events % kMovesBetweenMemoryChecks == 0) limits_.enforce();
   const EventId event = from.events[position];
   restore(from.state, world_.state);
   const bool is_optional = world_.is_optional(event);
@@ -67,9 +76,7 @@ void Expander::try_move(const Unexplored& from, size_t position, Yield& yield) {
   world_.fire(event);
   // A fault that hits nothing may as well not strike.
   if (zone_.is_empty() || (world_.tally.was_futile && is_optional)) return;
-  if (reductions_.interchange_nodes && world_.tally.singled_out_a_node) {
-    throw Unsound{&Reductions::interchange_nodes};
-  }
+  check_occurrences();
   yield.seen.add(world_.tally);
 
   const auto path = [&] { return std::make_shared<Path>(from.path, Move{event, zone_.branching.picks()}); };
@@ -77,6 +84,19 @@ void Expander::try_move(const Unexplored& from, size_t position, Yield& yield) {
   if (pruner_.prune(world_)) check_skipped_wait();
   if (world_.is_over()) return;
   if (Unexplored* added = visit(yield)) added->path = path();
+}
+
+void Expander::check_occurrences() const {
+  const Tally& tally = world_.tally;
+  const auto require = [&](bool Reductions::*reduction, bool is_sound) {
+    if (!is_sound && reductions_.*reduction) throw Unsound{reduction};
+  };
+  require(&Reductions::interchange_nodes, !tally.singled_out_a_node);
+  if (tally.occurred.empty()) return;
+  require(&Reductions::order_starts, !tally.occurred.has(Occurrence::OrderOfNames));
+  require(&Reductions::fold_resent_requests, !tally.occurred.has(Occurrence::Accumulation));
+  require(&Reductions::forget_scripts, !tally.occurred.has(Occurrence::UseOfScriptCache));
+  require(&Reductions::forget_wait, !tally.occurred.has(Occurrence::CountOfReplicas));
 }
 
 // It matters who is still in acquire when the recovery time runs out, so that must not be during the wait.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checker/sightings.hpp"
+#include "checker/verify/limits.hpp"
 #include "checker/verify/path.hpp"
 #include "checker/verify/reductions.hpp"
 #include "checker/verify/visited.hpp"
@@ -34,7 +35,8 @@ struct Unsound {
 /// Finds the successors of states, on one thread.
 class Expander {
  public:
-  Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited);
+  Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited,
+           const Limits& limits);
 
   void begin(Yield& yield);
   void expand(const Unexplored& from, Yield& yield);
@@ -45,12 +47,14 @@ class Expander {
 
  private:
   void try_move(const Unexplored& from, size_t position, Yield& yield);
+  void check_occurrences() const;
   void check_skipped_wait() const;
   /// Gives the new entry in `yield`, if the world's state needs one.
   Unexplored* visit(Yield& yield);
 
   const Reductions reductions_;
   Visited& visited_;
+  const Limits& limits_;
   Zone zone_;
   World world_;
   Pruner pruner_;

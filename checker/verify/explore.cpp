@@ -24,7 +24,7 @@ class Explorer {
       : setup_(setup), reductions_(reductions), limits_(limits), stats_(stats), on_suspect_(on_suspect) {}
 
   Exploration run() {
-    Expander& first = expanders_.emplace_back(setup_, reductions_, symbols_, visited_);
+    Expander& first = expanders_.emplace_back(setup_, reductions_, symbols_, visited_, limits_);
     Yield yield;
     first.begin(yield);
     hand_in(yield);
@@ -80,10 +80,11 @@ class Explorer {
       must_stop_ = must_stop_ || !on_suspect_(suspect->moves(), reductions_);
     }
     if (must_stop_) return;
+    if (stats_.states > limits_.most_states) throw CannotTell("the proof has too many states");
     std::ranges::move(yield.states, std::back_inserter(frontier_));
     if (expanders_.size() < limits_.jobs() && frontier_.size() > kFrontierPerThread * expanders_.size()) {
-      helpers_.emplace_back(
-          [this, &expander = expanders_.emplace_back(setup_, reductions_, symbols_, visited_)] { work(expander); });
+      helpers_.emplace_back([this, &expander = expanders_.emplace_back(setup_, reductions_, symbols_, visited_,
+                                                                       limits_)] { work(expander); });
     }
     changed_.notify_all();
     if (stopwatch_.elapsed() < next_check_) return;

@@ -57,14 +57,24 @@ uint64_t group_bytes_allowed() {
 
 Limits::Limits(Control control, std::optional<uint64_t> memory_bytes)
     : control_(std::move(control)),
-      memory_bytes_(memory_bytes ? *memory_bytes : std::min(machine_bytes_free(), group_bytes_allowed()) / 4 * 3) {}
+      memory_bytes_(memory_bytes ? *memory_bytes : std::min(machine_bytes_free(), group_bytes_allowed()) / 4 * 3),
+      end_(control_.time) {}
+
+void Limits::begin_turn(std::optional<Duration> length) {
+  end_ = control_.time;
+  if (length) end_ = std::min(end_.value_or(kForever), stopwatch_.elapsed() + *length);
+}
+
+void Limits::enforce_time() const {
+  if (control_.is_interrupted()) throw CannotTell("the proof was interrupted");
+  if (end_ && stopwatch_.elapsed() >= *end_) {
+    throw OutOfTime(fmt::format("the proof ran out of time after {}; raise --time, {}",
+                                in_words(control_.time.value_or(*end_)), kSmallerWorld));
+  }
+}
 
 void Limits::enforce() const {
-  if (control_.is_interrupted()) throw CannotTell("the proof was interrupted");
-  if (control_.time && stopwatch_.elapsed() >= *control_.time) {
-    throw CannotTell(fmt::format("the proof ran out of time after {}; raise --time, {}", in_words(*control_.time),
-                                 kSmallerWorld));
-  }
+  enforce_time();
   if (resident_bytes() > memory_bytes_) {
     throw CannotTell(fmt::format("the proof reached its limit of {} MB of memory; raise --memory, {}",
                                  with_commas(memory_bytes_ >> 20U), kSmallerWorld));
@@ -73,7 +83,7 @@ void Limits::enforce() const {
 
 Control Limits::remaining() const {
   Control rest{.jobs = control_.jobs, .interrupt = control_.interrupt};
-  if (control_.time) rest.time = std::max(*control_.time - stopwatch_.elapsed(), 0ms);
+  if (end_) rest.time = std::max(*end_ - stopwatch_.elapsed(), 0ms);
   return rest;
 }
 

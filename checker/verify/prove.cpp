@@ -2,6 +2,7 @@
 
 #include "checker/replay/replay.hpp"
 #include "checker/search/campaign.hpp"
+#include "checker/variants.hpp"
 #include "checker/verify/explore.hpp"
 #include "checker/verify/witness.hpp"
 
@@ -13,97 +14,177 @@ constexpr Budget kHardLook{.seed = 2, .runs = 20'000, .events = 2'000'000};
 /// How many paths that do not replay each pass puts up with.
 constexpr uint64_t kMostEnclosedSuspects = 20;
 constexpr uint64_t kMostExactSuspects = 500;
+/// Of the time, the first turns of all the properties take one part in so many, and so do the searches after them.
+constexpr int64_t kFirstTurnsPart = 6;
+
+Scenario checking(Scenario scenario, Property property) {
+  scenario.setup.check = {property};
+  return scenario;
+}
 
 /// Goes from cheap and coarse to dear and exact, and stops at the first pass that settles the question.
 class Prover {
  public:
-  Prover(Scenario scenario, const Method& method, Limits& limits, Stats& stats)
-      : rig_(std::move(scenario)), method_(method), limits_(limits), stats_(stats) {}
+  Prover(const Scenario& scenario, Property property, const Method& method, Limits& limits, Stats& stats)
+      : scenario_(property == Property::ReleaseFrees ? without_faults(scenario) : scenario),
+        property_(property),
+        rig_(checking(scenario_, property)),
+        method_(method),
+        limits_(limits),
+        stats_(stats) {}
+
+  // Each of these gives a proof that `is_open` if it leaves the question so.
+
+  Proof look(const Budget& budget) {
+    return guarded([&] {
+      search(budget);
+      return schedule_ ? violation() : Proof{Verdict::Inconclusive, {}, "", true};
+    });
+  }
 
   Proof run() {
-    look(kFirstLook);
-    try {
-      return explore_in_passes();
-    } catch (const CannotTell&) {
-      // What no proof can follow, a search may still break.
-      if (!schedule_) look(kHardLook);
-      if (!schedule_) throw;
-      return {Verdict::Violated, schedule_};
-    }
+    return guarded([&] {
+      try {
+        return explore_in_passes();
+      } catch (const CannotTell&) {
+        // What no proof can follow, a search may still break.
+        if (!schedule_ && method_.searches) search(kHardLook);
+        if (!schedule_) throw;
+        return violation();
+      }
+    });
   }
 
  private:
-  Proof explore_in_passes() {
-    Reductions reductions = method_.reductions;
-    // Coarse passes add behaviours, so they cannot show that anybody really gets the lock.
-    if (!has_acquired_) reductions.enclose_zones = reductions.loosen_rules = false;
-    for (bool is_first = true; !schedule_; is_first = false) {
-      const bool is_exact = !reductions.enclose_zones && !reductions.loosen_rules;
-      if (is_safe_under(reductions)) {
-        return has_acquired_ ? Proof{.seen = seen_} : Proof{Verdict::Inconclusive, {}, kNobodyGotTheLock, true};
-      }
-      if (is_first && !schedule_) look(kHardLook);
-      if (is_exact) break;
-      (reductions.enclose_zones ? reductions.enclose_zones : reductions.loosen_rules) = false;
+  template <class Step>
+  Proof guarded(Step step) {
+    try {
+      return step();
+    } catch (const OutOfTime& cause) {
+      return {Verdict::Inconclusive, {}, cause.what(), true};
+    } catch (const CannotTell& cause) {
+      return {Verdict::Inconclusive, {}, cause.what()};
+    } catch (const std::bad_alloc&) {
+      return {
+          Verdict::Inconclusive, {}, "the proof ran out of memory; try fewer clients, nodes or faults, or search"};
     }
-    if (schedule_) return {Verdict::Violated, schedule_};
+  }
+
+  Proof violation() const {
+    return {.verdict = Verdict::Violated,
+            .counterexample = Counterexample{scenario_, *schedule_, property_},
+            .seen = witnessed_};
+  }
+  std::string why_vacuous(const Sightings& seen) const { return why_unexercised(property_, setup(), seen); }
+
+  Proof explore_in_passes() {
+    for (Reductions reductions = setup().is_reference() ? Reductions::none() : method_.reductions; !schedule_;
+         reductions.enclose_zones = false) {
+      const bool is_exact = !reductions.enclose_zones;
+      std::optional<Sightings> seen = explore_under(reductions);
+      // A client that is finished early may miss the one that it would have contended with.
+      if (seen && !why_vacuous(*seen).empty() && std::exchange(reductions.skip_last_replies, false))
+        seen = explore_under(reductions);
+      if (seen && !why_vacuous(*seen).empty()) {
+        return {.verdict = Verdict::Inconclusive, .reason = why_vacuous(*seen), .is_vacuous = true, .seen = *seen};
+      }
+      // A coarse pass adds behaviours, so it cannot show that the property really had a chance to fail.
+      const auto is_settled = [&] { return seen && (is_exact || why_vacuous(witnessed_).empty()) && !schedule_; };
+      if (!is_settled() && !schedule_ && (seen || method_.searches) && !std::exchange(has_looked_hard_, true))
+        search(kHardLook);
+      if (is_settled()) {
+        witnessed_.add(*seen);
+        return {.seen = witnessed_};
+      }
+      if (is_exact) break;
+    }
+    if (schedule_) return violation();
     return {Verdict::Inconclusive,
             {},
-            "a violation may exist, but no schedule was found for it: a clock jump that moves several deadlines, "
-            "and a sleep "
-            "for the time that a key has left, are followed only roughly; try a long search"};
+            "a violation may exist, but no schedule was found for it: a message that TCP sends again, a clock jump "
+            "that moves several deadlines, "
+            "and a sleep for the time that a key has left are followed only roughly; try a long search"};
   }
 
   const Setup& setup() const { return rig_.scenario.setup; }
 
-  void look(const Budget& budget) {
+  void search(const Budget& budget) {
     const Campaign campaign = run_campaign(setup(), budget, limits_.remaining());
     stats_.runs += campaign.haul.runs;
-    has_acquired_ |= campaign.haul.acquired != 0;
+    witnessed_.add(campaign.haul.seen);
     if (method_.searches && campaign.first) accept(campaign.first->schedule);
   }
 
   void accept(const Schedule& schedule) {
     rig_.follower.follow(schedule);
     play(rig_.world, rig_.follower, [](EventId) {});
-    if (!rig_.world.tally.broken.empty()) schedule_ = schedule;
+    if (!rig_.world.tally.broken.empty()) schedule_ = rig_.follower.used();
   }
 
-  bool is_safe_under(const Reductions& reductions) {
-    uint64_t patience =
-        reductions.enclose_zones || reductions.loosen_rules ? kMostEnclosedSuspects : kMostExactSuspects;
+  /// What happens in all the states, if none of them breaks the property.
+  std::optional<Sightings> explore_under(const Reductions& reductions) {
+    uint64_t patience = reductions.enclose_zones ? kMostEnclosedSuspects : kMostExactSuspects;
     const Exploration exploration =
         explore(setup(), reductions, limits_, stats_, [&](const std::vector<Move>& moves, const Reductions& under) {
           if (schedule_ || patience == 0) return false;
-          if (const std::optional<Schedule> times = find_times(setup(), under, moves)) accept(*times);
+          if (const std::optional<Schedule> times = find_times(setup(), under, under.shortcuts(setup()), moves))
+            accept(*times);
           return !schedule_ && --patience > 0;
         });
-    seen_ = exploration.seen;
-    has_acquired_ |= seen_.has_acquired && !reductions.enclose_zones && !reductions.loosen_rules;
-    return exploration.is_complete && exploration.suspects == 0 && !schedule_;
+    return exploration.is_complete && exploration.suspects == 0 ? std::optional(exploration.seen) : std::nullopt;
   }
 
+  const Scenario scenario_;
+  const Property property_;
   Rig rig_;
   const Method& method_;
   Limits& limits_;
   Stats& stats_;
-  bool has_acquired_ = false;
-  Sightings seen_;
+  /// In runs that have really been run.
+  Sightings witnessed_;
+  bool has_looked_hard_ = false;
   std::optional<Schedule> schedule_;
 };
 
 }  // namespace
 
-Proof prove(Scenario scenario, Property property, const Method& method, Limits& limits, Stats& stats) {
-  scenario.setup.check = {property};
-  try {
-    return Prover(std::move(scenario), method, limits, stats).run();
-  } catch (const CannotTell& cause) {
-    return {Verdict::Inconclusive, {}, cause.what()};
-  } catch (const std::bad_alloc&) {
-    return {
-        Verdict::Inconclusive, {}, "the proof ran out of memory; try fewer clients, nodes or faults, or search"};
+Proofs prove_all(const Scenario& scenario, const Method& method, Limits& limits, Stats& stats,
+                 bool stops_at_violation) {
+  std::map<Property, Prover> provers;
+  Proofs proofs;
+  bool is_done = false;
+  const auto take_turns = [&](std::optional<Duration> turn, const std::function<Proof(Prover&)>& step) {
+    for (const Property property : scenario.setup.check.list()) {
+      if (is_done || (proofs.contains(property) && !proofs[property].is_open)) continue;
+      limits.begin_turn(turn);
+      proofs[property] =
+          step(provers.try_emplace(property, scenario, property, method, limits, stats).first->second);
+      is_done = stops_at_violation && proofs[property].counterexample;
+    }
+  };
+  // Every property has its cheap steps before any has its dear one.
+  const auto count = std::ssize(scenario.setup.check.list());
+  const std::optional<Duration> time = limits.remaining().time;
+  take_turns(time ? std::optional(*time / count) : std::nullopt,
+             [](Prover& prover) { return prover.look(kFirstLook); });
+  if (time && count > 1) {
+    take_turns(*time / count / kFirstTurnsPart, [](Prover& prover) { return prover.run(); });
+    take_turns(*time / count / kFirstTurnsPart, [](Prover& prover) { return prover.look(kHardLook); });
   }
+  take_turns(std::nullopt, [](Prover& prover) { return prover.run(); });
+  limits.begin_turn(std::nullopt);
+
+  // A release that frees nothing may keep the others from ever finishing, which hides it.
+  const auto release = proofs.find(Property::ReleaseFrees);
+  if (release != proofs.end() && release->second.is_vacuous && scenario.setup.clients.size() > 1) {
+    Proof alone = Prover(with_one_client(scenario), Property::ReleaseFrees, method, limits, stats).run();
+    if (alone.counterexample) release->second = std::move(alone);
+  }
+  return proofs;
+}
+
+Proof prove(const Scenario& scenario, Property property, const Method& method, Limits& limits, Stats& stats) {
+  return prove_all(checking(scenario, property), method, limits, stats).at(property);
 }
 
 }  // namespace locklab

@@ -16,16 +16,20 @@ struct Method {
 
 struct Proof {
   Verdict verdict = Verdict::Safe;
-  /// A schedule that has been replayed, and breaks the property.
-  std::optional<Schedule> schedule{};
+  /// It has been replayed, and breaks the property.
+  std::optional<Counterexample> counterexample{};
   std::string reason{};
-  /// It is inconclusive because nobody can get the lock.
+  /// It is inconclusive, and more work may settle it; or because the property had no chance to fail.
+  bool is_open = false;
   bool is_vacuous = false;
-  /// In the states of a safe proof.
+  /// In all the states of a proof, or in the runs before a violation.
   Sightings seen{};
 };
+using Proofs = std::map<Property, Proof>;
 
-/// Settles one property for every schedule of the scenario, and adds its work to `stats`.
-Proof prove(Scenario scenario, Property property, const Method& method, Limits& limits, Stats& stats);
+/// Settles each checked property for every schedule of the scenario, and adds its work to `stats`.
+Proofs prove_all(const Scenario& scenario, const Method& method, Limits& limits, Stats& stats,
+                 bool stops_at_violation = false);
+Proof prove(const Scenario& scenario, Property property, const Method& method, Limits& limits, Stats& stats);
 
 }  // namespace locklab

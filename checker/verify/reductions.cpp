@@ -24,13 +24,17 @@ bool has_other_tasks(World& world, ProcessId process) {
   return false;
 }
 
-/// The one key that the command reads, if it reads one and changes nothing; else none.
+struct ReadsMore {};
+
+/// The one key that the command reads, if it reads one and changes nothing; else none. If what `look` gives
+/// `is_made_up`, it fits no other key, so a command that goes on to ask more is stopped with ReadsMore.
 template <class Look>
-KeyId only_looks_at(World& world, CommandId command, Look look) {
+KeyId only_looks_at(World& world, CommandId command, bool is_made_up, Look look) {
   KeyId read = kNo<KeyId>;
   bool reads_more = false;
   const Effect& effect = world.effects.of(command, [&](Question question) {
     reads_more |= question.kind > Question::Kind::Exists || (read != kNo<KeyId> && read != question.key);
+    if (reads_more && is_made_up) throw ReadsMore{};
     read = question.key;
     if (question.kind == Question::Kind::Exists) return uint64_t{look(question.key).value != kNo<ValueId>};
     return question.kind == Question::Kind::Key ? look(question.key).bits() : 0;
@@ -50,16 +54,20 @@ Reductions Reductions::sound_for(const Setup& setup) const {
   sound.interchange_nodes &= setup.servers.nodes > 1 && !pins([](Pin pin) { return pin.node != kNo<NodeId>; });
   sound.order_starts &= setup.protocol.treats_clients_alike && workload.threads == 1 && workload.keys == 1 &&
                         !pins([](Pin pin) { return pin.process != kNo<ProcessId>; });
-  // Whether a client has finished decides owner-release, and fairness too.
-  sound.skip_last_replies &= !setup.check.has(Property::Fairness);
-  sound.skip_last_replies &= workload.threads == 1 && (loosen_rules || !setup.check.has(Property::OwnerRelease));
+  sound.skip_last_replies &= workload.threads == 1 && !setup.tracks_waiting();
+  // Nothing tells then when its call would have timed out, so a delayed request may both be lost and come any time.
+  sound.skip_last_replies &= enclose_zones || !setup.can_delay_messages();
+  sound.fold_resent_requests &= enclose_zones && setup.faults[FaultKind::Partition].is_on();
+  sound.reuse_tokens &= setup.protocol.new_host && !workload.attempts;
   return sound;
 }
 
 Shortcuts Reductions::shortcuts(const Setup& setup) const {
   return {.merge_replies = merge_replies,
-          .skip_recovery = loosen_rules && !setup.check.has(Property::NoDeadlock),
-          .protect_the_gone = loosen_rules};
+          .skip_recovery = !setup.check.has(Property::NoDeadlock),
+          .reuse_tokens = reuse_tokens,
+          .forget_scripts = forget_scripts,
+          .forget_wait = forget_wait};
 }
 
 bool Pruner::prune(World& world) {
@@ -69,11 +77,15 @@ bool Pruner::prune(World& world) {
       has_skipped |= skip_last_reply(world, client);
     }
   }
+  for (const EventId id : Ids<EventId>(reductions_.fold_resent_requests ? world.state.events.size() : 0)) {
+    fold_into_previous(world, id);
+  }
   // A copy could bring back a key that the sender once wrote.
   if (reductions_.drop_harmless_requests && world.stores_per_node == 1) {
     for (const EventId id : ids(world.state.events)) {
       const Event& event = world.state.events[id];
-      if (event.kind == Event::Kind::Request && event.standing == Standing::Orphan) drop_if_harmless(world, id);
+      if (event.kind == Event::Kind::Request && event.standing == Standing::Orphan && !event.has(Event::kResent))
+        drop_if_harmless(world, id);
     }
   }
   return has_skipped;
@@ -88,6 +100,9 @@ bool Pruner::skip_last_reply(World& world, ClientId client) const {
     return false;
   }
   if (!world.shortcuts.skip_recovery && task.is_doomed) return false;
+  // Until its acquire has returned, what it wrote is its own.
+  if (world.setup.check.has(Property::OwnerRelease) && world.state.contenders[client].stage != Stage::Releasing)
+    return false;
   const Input reply{.kind = Input::Kind::Resume, .detail = index(kNo<ValueId>)};
   const std::vector<Action>& actions = world.reactions.to(process, me.history, reply).actions;
   const auto only_ends = [&](const Action& action) {
@@ -97,9 +112,27 @@ bool Pruner::skip_last_reply(World& world, ClientId client) const {
   if (actions.empty() || actions.back().kind != Action::Kind::Return || !std::ranges::all_of(actions, only_ends)) {
     return false;
   }
-  network::hang_up(world, process, Slot{});
+  network::hang_up(world, process, Slot{}, false);
   processes::run(world, client, reply);
   return true;
+}
+
+void Pruner::fold_into_previous(World& world, EventId id) {
+  const Event request = world.state.events[id];
+  if (request.kind != Event::Kind::Request || request.place == 0 || !request.has(Event::kHeld) ||
+      !request.has(Event::kClosed))
+    return;
+  const auto previous = std::ranges::find_if(world.state.events, [&](const Event& other) {
+    Event twin = other;
+    twin.marks = request.marks;
+    ++twin.place;
+    return twin == request && other.has(Event::kClosed) && other.is_delayed() && !other.has(Event::kAwaitsNode);
+  });
+  if (previous == world.state.events.end()) return;
+  previous->set(Event::kRepeats);
+  world.drop(id);
+  links::leave(world, request);
+  if (request.standing == Standing::Stray) --world.task(world.process_of(request.client), request.slot).strays;
 }
 
 void Pruner::drop_if_harmless(World& world, EventId id) {
@@ -110,8 +143,8 @@ void Pruner::drop_if_harmless(World& world, EventId id) {
       world.peek(store, KeyId{}).writer == request.client) {
     return;
   }
-  const KeyId key =
-      only_looks_at(world, CommandId{request.detail}, [&](KeyId read) { return world.peek(store, read).sight(); });
+  const KeyId key = only_looks_at(world, CommandId{request.detail}, false,
+                                  [&](KeyId read) { return world.peek(store, read).sight(); });
   if (key == kNo<KeyId> || world.peek(store, key).writer == request.client || may_restart_recovery(world)) return;
   const auto shares_its_way = [&](const Event& other) {
     return other.kind == Event::Kind::Request && other.node == request.node &&
@@ -124,6 +157,7 @@ void Pruner::drop_if_harmless(World& world, EventId id) {
 
 bool Pruner::is_redundant(const World& world, EventId id) const {
   const Event& event = world.state.events[id];
+  if (event.has(Event::kHeld)) return true;
   if (world.is_optional(id)) {
     return std::ranges::find(world.state.events, event) != world.state.events.begin() + index(id);
   }
@@ -166,7 +200,12 @@ void Pruner::take_notes_of(const Pruner& other) {
 bool Pruner::were_drops_harmless(World& world) const {
   for (const auto& drop : dropped_) {
     const auto is_harmless = [&](Sight sight) {
-      return only_looks_at(world, std::get<CommandId>(drop), [&](KeyId) { return sight; }) == std::get<KeyId>(drop);
+      try {
+        return only_looks_at(world, std::get<CommandId>(drop), true, [&](KeyId) { return sight; }) ==
+               std::get<KeyId>(drop);
+      } catch (const ReadsMore&) {
+        return false;
+      }
     };
     if (!is_harmless({})) return false;
     for (const auto& [key, value, expires, writer] : entries_) {

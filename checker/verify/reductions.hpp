@@ -10,8 +10,6 @@ namespace locklab {
 struct Reductions {
   /// Keep one enclosing zone for each state. That adds behaviours, so a violation is only a suspicion.
   bool enclose_zones = true;
-  /// Let runs go on past the recovery time, and protect finished clients' keys too. Those add behaviours as well.
-  bool loosen_rules = true;
   bool interchange_nodes = true;
   bool order_starts = true;
   bool merge_replies = true;
@@ -20,7 +18,14 @@ struct Reductions {
   /// A request that can change nothing, and that nobody waits for, is not sent.
   bool drop_harmless_requests = true;
 
-  static Reductions none() { return {false, false, false, false, false, false, false}; }
+  /// A row of equal requests that have timed out and are held up becomes one, which may arrive any number of times.
+  bool fold_resent_requests = true;
+  /// These three are the Shortcuts of the same names.
+  bool reuse_tokens = true;
+  bool forget_scripts = true;
+  bool forget_wait = true;
+
+  static Reductions none() { return {false, false, false, false, false, false, false, false, false, false}; }
   /// Without those that the setup rules out. It checks one property.
   Reductions sound_for(const Setup& setup) const;
   Shortcuts shortcuts(const Setup& setup) const;
@@ -47,6 +52,7 @@ class Pruner {
 
  private:
   bool skip_last_reply(World& world, ClientId client) const;
+  static void fold_into_previous(World& world, EventId id);
   void drop_if_harmless(World& world, EventId id);
 
   Reductions reductions_;

@@ -43,7 +43,7 @@ Retimed retime_for_slack(const Setup& setup, const Schedule& schedule) {
   // More than a quarter of a lease would only make the run longer.
   for (Duration too_much = setup.recovery_time() / 8 + 1ms; too_much - best.slack > 1ms;) {
     const Duration slack(std::midpoint(best.slack.count(), too_much.count()));
-    if (std::optional<Schedule> timed = find_times(setup, Reductions::none(), moves, slack)) {
+    if (std::optional<Schedule> timed = find_times(setup, Reductions::none(), {}, moves, slack)) {
       best = {std::move(*timed), {}, slack};
     } else {
       too_much = slack;

@@ -3,20 +3,60 @@
 #include <fmt/format.h>
 
 #include "checker/replay/replay.hpp"
-#include "checker/verify/probe.hpp"
+#include "checker/sensitivity.hpp"
+#include "checker/variants.hpp"
 
 namespace locklab {
+namespace {
 
-void show(Result& result, const Counterexample& found, const VerifyOptions& options) {
-  if (options.shrinks) return show_simplest(result, found, options.control);
+/// The proof for later clients is given twice as long as the rest has taken, and at least this.
+constexpr Duration kTimeForLaterClients = 2s;
+
+std::string about_later_clients(const Scenario& scenario, const VerifyOptions& options, Limits& limits) {
+  if (const std::optional<Property> broken = search_later_clients(scenario, limits.remaining())) {
+    return later_client_warning(scenario.setup, *broken);
+  }
+  if (!has_window(scenario.setup) || !options.probes) return "";
+  Control control = limits.remaining();
+  control.time = std::min(control.time.value_or(kForever),
+                          std::max(kTimeForLaterClients, Duration(std::llround(2'000 * limits.seconds()))));
+  Limits own_limits(control, options.memory_bytes);
+  Stats uncounted;
+  std::string warning;
+  try {
+    for (const auto& [property, proof] :
+         prove_all(without_windows(scenario), options.method, own_limits, uncounted, true)) {
+      if (proof.counterexample) return later_client_warning(scenario.setup, property);
+      if (proof.verdict != Verdict::Safe) warning = later_client_warning(scenario.setup, property, false);
+    }
+  } catch (const BadInput&) {
+    return later_client_warning(scenario.setup, scenario.setup.check.list().front(), false);
+  }
+  return warning;
+}
+
+}  // namespace
+
+void show(Result& result, const Counterexample& found, const VerifyOptions& options, const Limits& limits) {
+  Control control = options.control;
+  control.time = limits.remaining().time;
+  if (options.shrinks) return show_simplest(result, found, control);
   show_as_found(result, found);
 }
 
-void add_probe_warning(Result& result, const Scenario& scenario, const Control& control, const std::string& when) {
-  const std::vector<std::string> breaking = try_one_more_fault(scenario, control);
+void qualify_passes(Result& result, const Scenario& scenario, const Sightings& seen, const VerifyOptions& options,
+                    Limits& limits) {
+  if (result.passes().empty()) return;
+  Scenario passed = scenario;
+  passed.setup.check = result.passes();
+  if (std::string warning = about_later_clients(passed, options, limits); !warning.empty())
+    result.warnings.push_back(std::move(warning));
+  warn_of_blind_spots(result, scenario, seen);
+  if (result.verdict() != Verdict::Safe || !options.probes) return;
+  const std::vector<std::string> breaking = what_would_break(scenario, limits.remaining());
   if (!breaking.empty()) {
     result.warnings.push_back(
-        fmt::format("{}{} would {}break it", when, listed(breaking), breaking.size() > 1 ? "each " : ""));
+        fmt::format("{} would {}break it", listed(breaking), breaking.size() > 1 ? "each " : ""));
   }
 }
 
@@ -25,19 +65,17 @@ Result verify(const Scenario& scenario, const VerifyOptions& options) {
   Result result = blank_result(scenario, Verdict::Safe);
   std::optional<Counterexample> first;
   Sightings seen;
-  for (auto& [property, verdict] : result.properties) {
-    const Proof proof = prove(scenario, property, options.method, limits, result.stats);
-    verdict = proof.verdict;
+  for (auto& [property, proof] : prove_all(scenario, options.method, limits, result.stats)) {
+    result.properties[property] = proof.verdict;
     seen.add(proof.seen);
-    if (proof.schedule && !first) first = {scenario, *proof.schedule, property};
+    if (!first) first = std::move(proof.counterexample);
     if (result.reason.empty()) result.reason = proof.reason;
   }
   result.summary = result.reason.empty()
                        ? fmt::format("No schedule within these bounds breaks {}", scenario.setup.check.in_words())
                        : "No answer: " + result.reason;
-  warn_of_blind_spots(result, scenario.setup, seen);
-  if (first) show(result, *first, options);
-  if (result.verdict() == Verdict::Safe && options.probes) add_probe_warning(result, scenario, limits.remaining());
+  if (first) show(result, *first, options, limits);
+  qualify_passes(result, scenario, seen, options, limits);
   result.stats.seconds = limits.seconds();
   return result;
 }

@@ -7,7 +7,7 @@ namespace locklab {
 struct VerifyOptions {
   Control control{};
   std::optional<uint64_t> memory_bytes{};
-  /// After "safe", try one more of each fault.
+  /// After "safe", try one more client, round and fault, and prove that a stated window of starts hides nothing.
   bool probes = true;
   /// Without this, a trace is shown as it was found.
   bool shrinks = true;
@@ -18,10 +18,10 @@ struct VerifyOptions {
 Result verify(const Scenario& scenario, const VerifyOptions& options = {});
 
 /// Puts the counterexample into `result`, shrunk if the options say so.
-void show(Result& result, const Counterexample& found, const VerifyOptions& options);
+void show(Result& result, const Counterexample& found, const VerifyOptions& options, const Limits& limits);
 
-/// Warns in `result` if one more fault breaks the scenario. `when` goes before the warning.
-void add_probe_warning(Result& result, const Scenario& scenario, const Control& control,
-                       const std::string& when = "");
+/// Adds the warnings that the passes in `result` need: of what never happened, and of what lies just out of bounds.
+void qualify_passes(Result& result, const Scenario& scenario, const Sightings& seen, const VerifyOptions& options,
+                    Limits& limits);
 
 }  // namespace locklab

@@ -16,7 +16,17 @@ class PathScheduler final : public SymbolicScheduler {
     allow(event, label);
     Wait& wait = waits_.back();
     wait.is_optional = false;
-    constraints_.between(wait.due, now_, delay);
+    constraints_.at_least(wait.due, now_, delay.low);
+    if (delay.high != kForever) constraints_.at_most(wait.due, now_, delay.high);
+  }
+
+  void hold(EventId event, bool goes_on) override {
+    if (!goes_on) held_since_[event] = now_;
+  }
+
+  void resume(EventId event, Range delay, Duration backoff, const Label& label) override {
+    add(event, {delay.low, delay.high + backoff}, label);
+    if (backoff != 0ms) backoffs_.push_back({held_since_.at(event), now_, waits_.back().due, delay.high, backoff});
   }
 
   void allow(EventId event, const Label& label) override {
@@ -31,12 +41,17 @@ class PathScheduler final : public SymbolicScheduler {
   }
 
   std::optional<Duration> time_left(EventId event) override {
-    if (branching.take(2) == 0) {
-      constraints_.at_least(pending_.at(event).due, now_, 1ms);
-      return std::nullopt;
+    return is_due_within(event, 0ms) ? std::optional(0ms) : std::nullopt;
+  }
+
+  bool is_due_within(EventId event, Duration limit) override {
+    const bool is_within = branching.take(2) == 1;
+    if (is_within) {
+      constraints_.at_most(pending_.at(event).due, now_, limit);
+    } else {
+      constraints_.at_least(pending_.at(event).due, now_, limit + 1ms);
     }
-    constraints_.at_most(pending_.at(event).due, now_, 0ms);
-    return 0ms;
+    return is_within;
   }
 
   void cancel(EventId event) override { take(event); }
@@ -83,7 +98,12 @@ class PathScheduler final : public SymbolicScheduler {
     for (const Jump& jump : jumps_) {
       if (times) times = settle(jump, *times);
     }
+    for (const Backoff& backoff : backoffs_) {
+      if (times) times = settle(backoff, *times);
+    }
     if (!times) return std::nullopt;
+    // A replay keeps the recovery time, which must not end it before the path does.
+    schedule_[{.topic = Topic::Linger, .number = 1}] = {((*times)[now_].time_since_epoch() + 1ms).count()};
     for (const Wait& wait : waits_) {
       if (wait.is_optional && wait.place == 0) continue;
       schedule_[wait.label] = {((*times)[wait.due] - (*times)[wait.added]).count(),
@@ -114,6 +134,14 @@ class PathScheduler final : public SymbolicScheduler {
     Label label;
     Range by;
     std::vector<Moved> moves;
+  };
+
+  struct Backoff {
+    Moment held;
+    Moment resumed;
+    Moment due;
+    Duration latency;
+    Duration most;
   };
 
   /// An event that has been pending until now is due no sooner.
@@ -152,6 +180,31 @@ class PathScheduler final : public SymbolicScheduler {
     return std::nullopt;
   }
 
+  /// That a delay is no longer than the wait before it is no difference constraint. So a length is sought that
+  /// lies between the two: the least that the delay needs, or else the most that the wait allows.
+  std::optional<Times> settle(const Backoff& backoff, const Times& times) {
+    const auto with_wait_of = [&](Duration length) {
+      TimeConstraints tried = constraints_;
+      tried.at_least(backoff.resumed, backoff.held, length);
+      return tried;
+    };
+    const auto take = [&](Duration length) {
+      TimeConstraints tried = with_wait_of(length);
+      tried.at_most(backoff.due, backoff.resumed, backoff.latency + length);
+      std::optional<Times> solved = tried.solve();
+      if (solved) constraints_ = std::move(tried);
+      return solved;
+    };
+    if (auto solved = take(std::max(times[backoff.due] - times[backoff.resumed] - backoff.latency, 0ms)))
+      return solved;
+    Duration allowed{};
+    for (Duration too_long = backoff.most + 1ms; too_long - allowed > 1ms;) {
+      const Duration middle = (allowed + too_long) / 2;
+      (with_wait_of(middle).solve() ? allowed : too_long) = middle;
+    }
+    return take(allowed);
+  }
+
   const Duration slack_;
   Moment last_request_ = TimeConstraints::kBeginning;
   std::optional<Moment> last_expiry_;
@@ -160,17 +213,19 @@ class PathScheduler final : public SymbolicScheduler {
   std::vector<Wait> waits_;
   std::map<EventId, Pending> pending_;
   std::vector<Jump> jumps_;
+  std::map<EventId, Moment> held_since_;
+  std::vector<Backoff> backoffs_;
   Schedule schedule_;
   uint32_t fired_ = 0;
 };
 
 }  // namespace
 
-std::optional<Schedule> find_times(const Setup& setup, const Reductions& reductions, const std::vector<Move>& moves,
-                                   Duration slack) {
+std::optional<Schedule> find_times(const Setup& setup, const Reductions& reductions, const Shortcuts& shortcuts,
+                                   const std::vector<Move>& moves, Duration slack) {
   Symbols symbols;
   PathScheduler scheduler(slack);
-  World world(setup, symbols, scheduler, reductions.shortcuts(setup));
+  World world(setup, symbols, scheduler, shortcuts);
   Pruner pruner(reductions);
   world.begin();
   for (const Move& move : moves) {

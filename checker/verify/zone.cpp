@@ -97,18 +97,23 @@ void Zone::append(EventId event, Bound low, Bound high, size_t from) {
 }
 
 void Zone::add(EventId event, Range delay, const Label& /*label*/) {
-  append(event, as_bound(delay.low.count()), as_bound(delay.high.count()));
+  append(event, as_bound(delay.low.count()), delay.high == kForever ? kUnbounded : as_bound(delay.high.count()));
 }
 
 void Zone::allow(EventId event, const Label& /*label*/) { append(event, 0, kUnbounded); }
 
 std::optional<Duration> Zone::time_left(EventId event) {
-  if (branching.take(2) == 0) {
-    tighten(0, rows_[event], -1);
-    return std::nullopt;
+  return is_due_within(event, 0ms) ? std::optional(0ms) : std::nullopt;
+}
+
+bool Zone::is_due_within(EventId event, Duration limit) {
+  const bool is_within = branching.take(2) == 1;
+  if (is_within) {
+    tighten(rows_[event], 0, as_bound(limit.count()));
+  } else {
+    tighten(0, rows_[event], -as_bound(limit.count()) - 1);
   }
-  tighten(rows_[event], 0, 0);
-  return 0ms;
+  return is_within;
 }
 
 void Zone::add_after(EventId event, EventId other, Range delay, const Label& /*label*/) {

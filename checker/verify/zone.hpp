@@ -31,7 +31,13 @@ class Zone final : public SymbolicScheduler {
 
   void add(EventId event, Range delay, const Label& label) override;
   void allow(EventId event, const Label& label) override;
+  /// A held event has a row like one that may never happen, and it is up to the caller not to fire it.
+  void hold(EventId event, bool /*goes_on*/) override { allow(event, {}); }
+  void resume(EventId event, Range delay, Duration backoff, const Label& label) override {
+    add(event, {delay.low, delay.high + backoff}, label);
+  }
   std::optional<Duration> time_left(EventId event) override;
+  bool is_due_within(EventId event, Duration limit) override;
   void add_after(EventId event, EventId other, Range delay, const Label& label) override;
   /// A row that is not projected is gone, and the matrix is still closed without it.
   void cancel(EventId /*event*/) override {}

@@ -14,9 +14,9 @@ local function call(c, verb, ...)
   return reply, cause
 end
 
-local function call_until_answered(c, ...)
+local function call_until_answered(c, verb, argument)
   local reply, cause
-  repeat reply, cause = call(c, ...) until cause ~= "timeout"
+  repeat reply, cause = call(c, verb, argument) until cause ~= "timeout"
   return reply
 end
 

@@ -38,7 +38,9 @@ int token(lua_State* thread, const Arguments& in) {
 }
 
 int sha1(lua_State* thread, const Arguments& in) {
-  push_text(thread, redis_model::sha1_of(in.word(1)));
+  const std::string text = in.word(1);
+  if (find_token_mark(text) != std::string::npos) Sandbox::of(thread).has_transformed_a_token = true;
+  push_text(thread, redis_model::sha1_of(text));
   return 1;
 }
 

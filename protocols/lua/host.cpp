@@ -1,6 +1,7 @@
 #include "protocols/lua/host.hpp"
 #include <new>
 #include "protocols/lua/calls.hpp"
+#include "protocols/lua/params.hpp"
 #include "protocols/lua/process.hpp"
 #include "results/errors.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 // A table is walked in the order of its keys, so that tables with the same contents behave alike.
 constexpr std::string_view kLockPrelude = R"(
-local protect, new_library = ...
+local protect, new_library, reveal = ...
 local raw_next, type, sort, raw_get = next, type, table.sort, rawget
 
 local function is_before(left, right)
@@ -17,9 +18,10 @@ local function is_before(left, right)
   if type(left) == 'boolean' then return right and not left end
   return left < right
 end
+function rawget(list, key) return raw_get(reveal(list), key) end
 function next(list, after)
   local first
-  for key in raw_next, list do
+  for key in raw_next, reveal(list) do
     if (after == nil or is_before(after, key)) and (first == nil or is_before(key, first)) then first = key end
   end
   if first == nil then return nil end
@@ -27,7 +29,7 @@ function next(list, after)
 end
 function pairs(list)
   local keys, at = {}, 0
-  for key in raw_next, list do keys[#keys + 1] = key end
+  for key in raw_next, reveal(list) do keys[#keys + 1] = key end
   sort(keys, is_before)
   return function()
     repeat at = at + 1 until keys[at] == nil or raw_get(list, keys[at]) ~= nil
@@ -50,7 +52,10 @@ for number, name in ipairs{'math', 'string', 'table'} do
     __metatable = false,
   })
 end
-return {__index = _G, __metatable = false}
+-- All processes look their globals up here, so none may get hold of the table itself.
+local shared = _G
+_G = nil
+return {__index = shared, __metatable = false}
 )";
 
 int new_library(lua_State* thread) {
@@ -80,7 +85,8 @@ LuaHost::LuaHost(const std::string& file, const std::string& source, const Setup
     : Sandbox(file), setup(for_setup) {
   lua_pushcfunction(state(), guarded<protect>);
   lua_pushcfunction(state(), new_library);
-  run_prelude(kLockPrelude, 2);
+  lua_pushcfunction(state(), guarded<reveal_params>);
+  run_prelude(kLockPrelude, 3);
   run_prelude("return function(body, ...) return body(...) end", 0);
   if (const std::optional<std::string> complaint = compile(source)) throw BadInput(*complaint);
 }

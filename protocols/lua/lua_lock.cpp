@@ -84,6 +84,9 @@ class Definition {
       if (key == "confirm") protocol_.confirm = lua::Process::confirm;
     } else if (key == "name" || key == "summary") {
       (key == "name" ? protocol_.name : protocol_.summary) = text(key);
+    } else if (key == "leaves_out") {
+      expect(LUA_TSTRING, key);
+      protocol_.leaves_out = printable(shortened(lua::text_at(lua_, -1), 600));
     } else if (key == "servers") {
       for_each_field(key, [&](const std::string& inner) { read_server_field(inner); });
     } else if (key == "params") {
@@ -95,9 +98,9 @@ class Definition {
       expect(LUA_TBOOLEAN, key);
       protocol_.treats_clients_alike = lua_toboolean(lua_, -1) != 0;
     } else {
-      fail(key, unknown_name(
-                    "field", key,
-                    {"name", "summary", "servers", "params", "timeout", "alike", "acquire", "release", "confirm"}));
+      fail(key, unknown_name("field", key,
+                             {"name", "summary", "leaves_out", "servers", "params", "timeout", "alike", "acquire",
+                              "release", "confirm"}));
     }
   }
 
@@ -167,15 +170,6 @@ class Definition {
   Protocol& protocol_;
 };
 
-/// Whether one of the commands stands in the source as a string of its own.
-bool mentions(const std::string& source, const std::vector<std::string>& commands) {
-  const std::string text = lower_case(source);
-  return std::ranges::any_of(commands, [&](const std::string& command) {
-    return text.find('"' + command + '"') != std::string::npos ||
-           text.find('\'' + command + '\'') != std::string::npos;
-  });
-}
-
 }  // namespace
 
 Protocol lua_lock(const std::string& file, std::string source) {
@@ -191,8 +185,9 @@ Protocol lua_lock(const std::string& file, std::string source) {
   const lua::Process process(host);
   process.push(host.state(), lua::Process::kLock);
   Definition(host.state(), protocol).read();
-  protocol.has_connections = mentions(protocol.source, protocol.server->connection_commands);
-  protocol.counts_replicas = protocol.server->nature == Nature::Cache && mentions(protocol.source, {"wait"});
+  // Nothing tells which commands the code is going to send, so it may send any.
+  protocol.has_connections = protocol.server->nature != Nature::Consensus;
+  protocol.counts_replicas = protocol.server->nature == Nature::Cache;
   return protocol;
 }
 

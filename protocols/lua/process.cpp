@@ -5,6 +5,7 @@
 #include <regex>
 #include "protocols/lua/answers.hpp"
 #include "protocols/lua/calls.hpp"
+#include "protocols/lua/params.hpp"
 #include "protocols/lua/survey.hpp"
 #include "results/errors.hpp"
 #include "results/text.hpp"
@@ -50,14 +51,6 @@ bool answer_in(lua_State* returned, const Process& process, const char* name) {
   const Sandbox& sandbox = Sandbox::of(returned);
   throw BadInput(fmt::format("{}:{}: {} returned a number, and in Lua even 0 is true; return true or false",
                              sandbox.place(), sandbox.site(std::max(function.linedefined, 0)).line, name));
-}
-
-void push_param(lua_State* thread, const ParamValue& value) {
-  if (const auto* duration = std::get_if<Duration>(&value))
-    lua_pushnumber(thread, static_cast<double>(duration->count()));
-  if (const auto* flag = std::get_if<bool>(&value)) lua_pushboolean(thread, *flag ? 1 : 0);
-  if (const auto* number = std::get_if<double>(&value)) lua_pushnumber(thread, *number);
-  if (const auto* text = std::get_if<std::string>(&value)) push_text(thread, *text);
 }
 
 }  // namespace
@@ -134,7 +127,7 @@ std::optional<Likeness> Process::likeness() {
   return Likeness(hash.low64, hash.high64);
 }
 
-std::vector<Slot> Process::timers() { return timers_in_reach(host_, root_); }
+std::optional<std::vector<Slot>> Process::timers() { return timers_in_reach(host_, root_); }
 
 bool Process::remembers(const std::string& text) {
   const std::optional<std::string> memory = write_out(host_, root_);
@@ -167,8 +160,7 @@ void Process::push_client(Client& client) {
   lua_setfield(main, -2, "state");
   push(main, kShared);
   lua_setfield(main, -2, "shared");
-  lua_newtable(main);
-  for (const auto& [name, value] : host_.setup->params) set(name.c_str(), value);
+  push_params(main);
   lua_setfield(main, -2, "params");
   lua_setfenv(main, -2);
   lua_pushvalue(main, -1);

@@ -25,7 +25,8 @@ class Process : public Guest {
   void wake() override { host_.renew_allowance(); }
   void forget(Slot closed) override;
   std::optional<Likeness> likeness() override;
-  std::vector<Slot> timers() override;
+  std::optional<std::vector<Slot>> timers() override;
+  bool has_transformed_a_token() const override { return host_.has_transformed_a_token; }
   bool remembers(const std::string& text) override;
 
   // A Protocol's functions.

@@ -221,6 +221,9 @@ std::optional<std::string> write_out(LuaHost& host, int root) {
   return surveyor.is_partial ? std::nullopt : std::optional(std::move(surveyor.written));
 }
 
-std::vector<Slot> timers_in_reach(LuaHost& host, int root) { return Surveyor(host, root, false).timers; }
+std::optional<std::vector<Slot>> timers_in_reach(LuaHost& host, int root) {
+  Surveyor surveyor(host, root, false);
+  return surveyor.is_partial ? std::nullopt : std::optional(std::move(surveyor.timers));
+}
 
 }  // namespace locklab::lua

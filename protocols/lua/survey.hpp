@@ -9,6 +9,6 @@ namespace locklab::lua {
 /// Equal texts mean equal memories. None if Lua does not show some of it, or it is too large.
 std::optional<std::string> write_out(LuaHost& host, int root);
 
-std::vector<Slot> timers_in_reach(LuaHost& host, int root);
+std::optional<std::vector<Slot>> timers_in_reach(LuaHost& host, int root);
 
 }  // namespace locklab::lua

@@ -80,6 +80,11 @@ Value Connection::read() {
   return value_of(*static_cast<const redisReply*>(reply));
 }
 
+Value as_modelled(const Command& command, Value reply) {
+  if (lower_case(command.at(0)) != "info" || reply.kind != Value::Kind::Text) return reply;
+  return Value::string("connected_slaves:" + info_field(reply, "connected_slaves"));
+}
+
 Value Connection::run_at_once(const Command& command, const Value& model) {
   if (model == Value::status("QUEUED")) return run(command);
   if (lower_case(command[0]) == "wait") return run(model.failed() ? command : Command{"WAIT", "0", "0"});

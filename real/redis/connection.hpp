@@ -44,4 +44,7 @@ std::string as_shown(const Value& reply);
 /// Sixteen random bytes, in hex.
 std::string random_word();
 
+/// Of the reply to INFO, the model has one line.
+Value as_modelled(const Command& command, Value reply);
+
 }  // namespace locklab

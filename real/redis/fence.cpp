@@ -7,23 +7,6 @@
 namespace locklab {
 namespace {
 
-using redis_model::Keys;
-
-/// The words that name keys: from the first, in steps, up to so many before the end.
-struct KeyWords {
-  size_t step;
-  size_t most;
-  size_t spare;
-};
-
-KeyWords key_words(Keys keys) {
-  return {keys == Keys::EveryOther ? 2U : 1U,
-          keys == Keys::None    ? 0
-          : keys == Keys::First ? 1
-                                : kLargestCommand,
-          keys == Keys::AllButLast ? 1U : 0U};
-}
-
 // It hides every way to the real `redis` table.
 constexpr const char* kGuard = R"(local redis, server, _G, getfenv, setfenv, load, loadstring, debug = (function()
 local real, prefix, known = redis, '{}', {{{}}}
@@ -48,7 +31,7 @@ end)();
 Fence::Fence(std::string prefix) : prefix_(std::move(prefix)) {
   std::vector<std::string> known;
   for (const auto& [name, handler] : redis_model::all_handlers()) {
-    const KeyWords words = key_words(handler.keys);
+    const redis_model::KeyWords words = key_words(handler.keys);
     known.push_back(fmt::format("{}={{{},{},{}}}", name, words.step, words.most, words.spare));
   }
   guard_ = fmt::format(kGuard, prefix_, fmt::join(known, ","));
@@ -65,8 +48,7 @@ void Fence::check(const std::string& name) const {
 std::optional<Command> Fence::confined(Command command) {
   if (redis_model::complaint_about(command)) return std::nullopt;
   const std::string name = lower_case(command[0]);
-  const KeyWords words = key_words(redis_model::all_handlers().at(name).keys);
-  for (size_t at = 1; at + words.spare < command.size() && at <= words.most; at += words.step) check(command[at]);
+  for (const std::string& key : redis_model::keys_in(command)) check(key);
 
   if (name == "script" || name == "eval") {
     const std::string& script = name == "eval" ? command[1] : command.back();
@@ -76,7 +58,7 @@ std::optional<Command> Fence::confined(Command command) {
     if (!scripts_.contains(lower_case(command[1]))) return std::nullopt;
     command[1] = scripts_.at(lower_case(command[1]));
   }
-  if (name == "script" || name == "wait") return std::nullopt;
+  if (name == "script" || name == "wait" || name == "info") return std::nullopt;
   if (!name.starts_with("eval")) return command;
   command[0] = "EVAL";
   command[1].insert(0, guard_);

@@ -12,6 +12,7 @@ RealNode::RealNode(ServerSite& site, const Setup& setup, NodeId node)
 }
 
 void RealNode::prepare() {
+  snapshot_.reset();
   clock_.set(FakeClock::kFirstReading);
   machine(primary_).order({"FLUSHALL"});
   machine(primary_).order({"SCRIPT", "FLUSH"});
@@ -27,6 +28,12 @@ void RealNode::end_batch() {
   for (auto& [which, relay] : relays_) relay->end_batch();
   if (persistence_ == Persistence::EverySecond) journal_sizes_.push_back(file_size(machine(primary_).journal()));
 }
+
+void RealNode::extend_batch() {
+  for (auto& [which, relay] : relays_) relay->extend_batch();
+}
+
+void RealNode::take_snapshot() { snapshot_ = machine(primary_).save(); }
 
 void RealNode::acknowledge() {
   for (auto& [which, relay] : relays_) relay->acknowledge();
@@ -46,14 +53,17 @@ void RealNode::cut_power() {
 // Until it is told not to, a server sweeps, and Redis 8 sweeps away a key in its last millisecond.
 void RealNode::reboot() {
   clock_.set(clock_.reading() - 1ms);
-  machine(primary_).start();
+  machine(primary_).start(snapshot_);
   machine(primary_).order({"PING"});
   clock_.set(clock_.reading() + 1ms);
 }
 
 void RealNode::depose(bool lives_on) {
   is_spent_ = true;
-  if (!lives_on) machine(primary_).kill();
+  for (auto& [which, relay] : relays_) relay.reset();
+  RedisServer& old = machine(primary_);
+  if (!lives_on) return old.kill();
+  old.wait_until("lose its replicas", [&] { return old.info("replication", "connected_slaves") == "0"; });
 }
 
 void RealNode::promote(uint32_t which) {
@@ -79,6 +89,8 @@ void RealNode::evict(const std::string& key, const std::vector<std::string>& spa
     restorations.push_back({"PEXPIREAT", other, std::to_string(primary.order({"PEXPIRETIME", other}).number)});
     primary.order({"PERSIST", other});
   }
+  // Under an allkeys policy the server could take any key. With a TTL, this is the only one that it can.
+  primary.order({"EXPIRE", key, "60", "NX"});
   primary.order({"CONFIG", "SET", "maxmemory", "1"});
   primary.wait_until("evict " + key, [&] { return primary.run({"EXISTS", key}).is(0); });
   primary.order({"CONFIG", "SET", "maxmemory", "0"});

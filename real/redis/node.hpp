@@ -20,10 +20,13 @@ class RealNode {
 
   /// After a write on the primary that the model sends to the copies.
   void end_batch();
+  /// After any other command on the primary, if the lock is going to count replicas.
+  void extend_batch();
   void deliver_to_replica(uint32_t which) { relays_.at(which)->deliver_batch(); }
   /// Has the primary know how far its replicas have got.
   void acknowledge();
   void deliver_to_disk();
+  void take_snapshot();
 
   /// Kills the primary, and cuts from its append-only file what had not reached the disk.
   void cut_power();
@@ -48,6 +51,8 @@ class RealNode {
   uint32_t primary_ = 0;
   /// The size of the append-only file after the last batch that is on the disk, and after each that is not yet.
   std::deque<uintmax_t> journal_sizes_;
+  /// The bytes of the last snapshot, if there has been one.
+  std::optional<std::string> snapshot_;
   bool is_spent_ = false;
 };
 

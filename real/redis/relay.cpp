@@ -65,6 +65,14 @@ void Relay::end_batch() {
   offset_ = offset;
 }
 
+void Relay::extend_batch() {
+  end_batch();
+  if (batches_.size() == 1 && !batches_.back().bytes.empty()) return deliver_batch();
+  const Batch rest = std::move(batches_.back());
+  batches_.pop_back();
+  if (!batches_.empty()) batches_.back() = {batches_.back().bytes + rest.bytes, rest.offset};
+}
+
 void Relay::deliver_batch() {
   invariant(!batches_.empty(), "the model copies only what the primary has written");
   const Batch batch = std::move(batches_.front());

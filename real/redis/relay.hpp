@@ -15,6 +15,8 @@ class Relay {
 
   /// All that the primary has sent since the last batch is the next.
   void end_batch();
+  /// What it has sent since is no write of the model's, but an expiry or the like. It goes with the last batch.
+  void extend_batch();
   /// Returns once the replica has applied the oldest batch.
   void deliver_batch();
   /// Tells the primary what the replica has applied. The replica would, but only once a second.

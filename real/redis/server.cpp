@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "checker/control.hpp"
+#include "results/files.hpp"
 
 namespace locklab {
 namespace {
@@ -54,7 +55,7 @@ RedisServer::RedisServer(ServerSite& site, const FakeClock* clock, Persistence p
   std::ofstream(folder_ / "redis.conf")
       << fmt::format(kConfiguration, fmt::arg("host", kLoopback), fmt::arg("port", port_.number()),
                      fmt::arg("folder", as_typed({folder_})), fmt::arg("password", site.password()),
-                     fmt::arg("journal", persistence == Persistence::None ? "no" : "yes"),
+                     fmt::arg("journal", persistence >= Persistence::EverySecond ? "yes" : "no"),
                      fmt::arg("sync", persistence == Persistence::Always ? "always" : "no"));
   start();
 }
@@ -65,9 +66,16 @@ RedisServer::~RedisServer() {
   remove_all(folder_, left_to_the_janitor);
 }
 
-void RedisServer::start() {
+std::string RedisServer::save() {
+  // A full copy for a replica may still be under way.
+  wait_until("save a snapshot", [&] { return !run({"SAVE"}).failed(); });
+  return read_file(folder_ / "dump.rdb");
+}
+
+void RedisServer::start(const std::optional<std::string>& snapshot) {
   // A full copy for a replica leaves this behind, and a server with no persistence must come back empty.
   remove(folder_ / "dump.rdb");
+  if (snapshot) write_file(folder_ / "dump.rdb", *snapshot);
   daemon_.start({site_.program(), folder_ / "redis.conf"}, clock_ != nullptr ? clock_->environment() : Command{});
 }
 

@@ -56,7 +56,10 @@ class RedisServer {
 
   /// With SIGKILL. Its files stay.
   void kill();
-  void start();
+  /// With the bytes of a snapshot, it loads that.
+  void start(const std::optional<std::string>& snapshot = {});
+  /// Has it save a snapshot, and gives that.
+  std::string save();
   void start_empty();
   bool is_running() const { return daemon_.is_running(); }
 

@@ -117,7 +117,7 @@ class MariaDb final : public Service {
     for (const std::string& text : setup_.protocol.schema) {
       const auto statement = sql_model::parse(text);
       if (statement->kind != sql_model::Statement::Kind::Create) continue;
-      order(has_tables_ ? "DELETE FROM `" + statement->table + "`" : text);
+      order(has_tables_ ? "DELETE FROM `" + statement->table_as_spelt + "`" : text);
     }
     has_tables_ = true;
     order("BEGIN");

@@ -32,6 +32,7 @@ void Shadow::check_times(const Fact& executed, Duration reading) {
   for (const Change& change : executed.effect->changes) {
     if (change.expiry != Expiry::Renewed) continue;
     const std::string& key = world_.symbols.keys[change.key];
+    if (is_hidden(key)) throw CannotTell("a live run cannot let a connection idle for hours; shorten the work");
     const Duration stored = services_[executed.node]->time_in(key);
     const bool is_whole_seconds = change.ttl.high - change.ttl.low > 1ms;
     const Range readings =

@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <regex>
+#include <set>
 #include <span>
 #include <thread>
 #include "checker/control.hpp"
@@ -99,7 +100,7 @@ class ZooSession {
 
   Value create(const Command& command) {
     const auto flag = [&](const char* word, int bit) {
-      return std::count(command.begin() + 3, command.end(), word) > (command.at(3) == word ? 1 : 0) ? bit : 0;
+      return std::count(command.begin() + 4, command.end(), word) != 0 ? bit : 0;
     };
     const std::string& path = command[2];
     std::string made(path.size() + address_.size() + 16, '\0');
@@ -111,7 +112,12 @@ class ZooSession {
       const Value parent = create({"create", "", path.substr(0, path.rfind('/')), ""});
       return parent.failed() && parent.text != "NODEEXISTS" ? parent : create(command);
     }
-    return code == ZOK ? Value::string(made.substr(0, made.find('\0'))) : zookeeper_error(code);
+    if (code != ZOK) return zookeeper_error(code);
+    made.resize(made.find('\0'));
+    if (flag("zxid", 1) == 0) return Value::string(made);
+    Stat stat{};
+    const int found = zoo_exists(handle_.get(), made.c_str(), 0, &stat);
+    return found == ZOK ? Value::list({Value::string(made), Value::integer(stat.czxid)}) : zookeeper_error(found);
   }
 
   Value get(const char* path, watcher_fn watcher, void* mailbox) {
@@ -154,12 +160,13 @@ class ZooKeeper final : public Service {
  public:
   ZooKeeper(const Setup& setup, const std::string& jar, Pace pace)
       : pace_(pace),
+        granted_(setup.servers.session),
         jar_(find_jar(jar)),
         java_(find_server("", "java", "zookeeper")),
         daemon_("zookeeper", folder_.path(), kTimeToStart) {
     zoo_set_debug_level(ZooLogLevel{});
     std::signal(SIGPIPE, SIG_IGN);
-    const Duration tick = std::clamp<Duration>(setup.lease().value_or(4s) / 2, 10ms, 2s);
+    const Duration tick = std::clamp<Duration>(std::max(setup.lease().value_or(4s), granted_.low) / 2, 10ms, 2s);
     std::ofstream(folder_.path() / "zoo.cfg") << fmt::format(
         "tickTime={}\ndataDir={}\nclientPort={}\nclientPortAddress={}\nminSessionTimeout=20\nmaxSessionTimeout={}\n"
         "admin.enableServer=false\nmaxClientCnxns=0\npreAllocSize=64\n",
@@ -181,6 +188,7 @@ class ZooKeeper final : public Service {
   /// Each run has a root of its own, since a node's sequence numbers never begin again.
   void prepare() override {
     sessions_.clear();
+    zxids_.clear();
     ZooSession own(address(""), kTimeToStart, {});
     own.is_connected(is_up_);
     root_ = own.run("create", {"create", "", "/run", "", "sequential"}, nullptr).text;
@@ -247,7 +255,7 @@ class ZooKeeper final : public Service {
 
   Value open(const Command& command, ProcessId process) {
     // Under a schedule a session ends when it is closed, and a short timeout would only let a busy machine end it.
-    const Duration timeout(std::stoll(command.at(2)));
+    const Duration timeout = std::clamp(Duration(std::stoll(command.at(2))), granted_.low, granted_.high);
     const auto session = std::make_shared<ZooSession>(
         address(root_), pace_ == Pace::Real ? timeout : std::max(timeout, 6'000ms), process);
     if (!session->is_connected(is_up_)) return zookeeper_error(ZSESSIONEXPIRED);
@@ -265,10 +273,19 @@ class ZooKeeper final : public Service {
     if (verb == "connect" && !is_alive) return open(command, process);
     if (verb == "close" && is_alive) session->close();
     if (verb == "connect" || verb == "close") return Value::status("OK");
-    return is_alive ? session->run(verb, command, mailbox) : zookeeper_error(ZSESSIONEXPIRED);
+    if (!is_alive) return zookeeper_error(ZSESSIONEXPIRED);
+    Value reply = session->run(verb, command, mailbox);
+    if (verb == "create" && !reply.items.empty() && pace_ == Pace::Scheduled)
+      reply.items[1].number = rank_of(reply.items[1].number);
+    return reply;
   }
 
+  /// The model counts the ids that are asked for. The two agree if each real one is higher than those before.
+  int64_t rank_of(int64_t zxid) { return std::distance(zxids_.begin(), zxids_.insert(zxid).first) + 1; }
+
   const Pace pace_;
+  const Range granted_;
+  std::set<int64_t> zxids_;
   const std::string jar_;
   const std::string java_;
   const PrivateFolder folder_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/code/program.hpp"
+#include "sim/code/waiting.hpp"
 
 namespace locklab {
 namespace {
@@ -33,8 +34,24 @@ std::string Client::key() const { return use().key; }
 std::string Client::token() const { return use().token; }
 std::string Client::id() const { return program_.setup_.name(program_.contender(use().thread)); }
 uint32_t Client::nodes() const { return program_.setup_.servers.nodes; }
-Duration Client::duration(const std::string& param) const { return param_as<Duration>(program_.setup_, param); }
-bool Client::flag(const std::string& param) const { return param_as<bool>(program_.setup_, param); }
+void Client::note_read(const std::string& param) const {
+  program_.params_read_ |= program_.setup_.param_bit(param);
+}
+
+Duration Client::duration(const std::string& param) const {
+  note_read(param);
+  return param_as<Duration>(program_.setup_, param);
+}
+
+bool Client::flag(const std::string& param) const {
+  note_read(param);
+  return param_as<bool>(program_.setup_, param);
+}
+
+Duration Client::granted_session(Duration asked) const {
+  return std::clamp(asked, program_.setup_.servers.session.low, program_.setup_.servers.session.high);
+}
+
 Value& Client::state(const std::string& name) { return program_.lasting_.states[use().thread][name]; }
 Value& Client::shared(const std::string& name) { return program_.lasting_.shared[name]; }
 
@@ -62,23 +79,32 @@ NodeId Client::node_at(uint32_t position) const {
   return id_at<NodeId>(position);
 }
 
-std::string Client::connection() {
-  if (!program_.setup_.protocol.has_connections) return "";
+// A connection has a name only from the first command that leaves something on it. Until then it could be any.
+std::string Client::connection_for(const Command& command) {
+  const Protocol& protocol = program_.setup_.protocol;
+  if (!protocol.has_connections) return "";
   uint32_t& number = program_.lasting_.slots[slot_].connection;
-  if (number == 0) number = ++program_.lasting_.connections;
-  return fmt::format("{}/{}", program_.lasting_.process, number);
+  if (number == 0 && protocol.server->needs_connection(command)) number = ++program_.lasting_.connections;
+  return number == 0 ? "" : fmt::format("{}/{}", program_.lasting_.process, number);
+}
+
+void Client::note_idle() {
+  if (program_.setup_.tracks_waiting()) program_.lasting_.slots[slot_].idle = SlotUse::Idle::Untold;
 }
 
 void Client::ask_server(Request request) {
   const Protocol& protocol = program_.setup_.protocol;
   Symbols& symbols = program_.symbols_;
-  const Order order{std::move(request.words), line_, connection(), request.subscription};
+  if (program_.setup_.tracks_waiting()) waiting::note_call(program_.lasting_, slot_, request.words, request.node);
+  std::string connection = connection_for(request.words);
+  const Order order{std::move(request.words), line_, std::move(connection), request.subscription};
   const std::optional<Duration> wait = protocol.server->own_wait(order);
-  const bool needs_goodbye = protocol.has_connections && !protocol.server->goodbye.empty();
+  const bool needs_goodbye = !order.connection.empty() && !protocol.server->goodbye.empty();
+  const bool may_block = wait || (protocol.has_connections && protocol.server->has_row_locks);
   ask({.kind = Action::Kind::Call,
        .node = request.node ? node_at(*request.node) : kNo<NodeId>,
        // A failed call closes its connection, and a blocked command ends when nobody waits for it.
-       .ignores_reply = request.ignores_reply && !protocol.has_connections && !wait && !request.quorum,
+       .ignores_reply = request.ignores_reply && order.connection.empty() && !may_block && !request.quorum,
        .command = symbols.id_of(order),
        .goodbye =
            needs_goodbye ? symbols.id_of(Order{protocol.server->goodbye, 0, order.connection}) : kNo<CommandId>,
@@ -92,6 +118,7 @@ Wait<Value> Client::call(const Request& request) {
 }
 
 Wait<void> Client::sleep(Duration low, Duration high) {
+  note_idle();
   ask({.kind = Action::Kind::Sleep, .time = not_negative({low, high})});
   return Wait<void>(*this);
 }
@@ -106,6 +133,7 @@ Wait<Value> Client::wait(const Until& until) {
     }
   }
   program_.lasting_.slots[slot_].awaits = until.subscription;
+  note_idle();
   Until ways = until;
   if (until.time_left && until.time_left->kind != Value::Kind::Unknown) {
     ways.add_length(Range(Duration(until.time_left->number)));
@@ -164,6 +192,7 @@ Slot Client::start_task(const std::string& name, TaskBody body) {
 Slot Client::start_repeating(const std::string& name, Duration period, TaskBody body, bool fixed_rate) {
   if (period < 1ms) refuse(fmt::format("it repeats its {} with a period under 1 ms", name));
   const Slot slot = open_task(SlotUse::Kind::Repeating, name, body);
+  Client(program_, slot).note_idle();
   program_.actions_.push_back({.kind = Action::Kind::Repeat,
                                .slot = slot,
                                .thread = use().thread,
@@ -208,7 +237,10 @@ Wait<void> Client::join(Slot task) {
 
 Wait<void> Client::lock(const std::string& mutex) {
   const bool was_free = program_.lasting_.locked_mutexes.insert(mutex).second;
-  if (!was_free) program_.lasting_.mutex_queue.emplace_back(mutex, slot_);
+  if (!was_free) {
+    program_.lasting_.mutex_queue.emplace_back(mutex, slot_);
+    note_idle();
+  }
   return Wait<void>(*this, was_free);
 }
 

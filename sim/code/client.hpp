@@ -84,6 +84,8 @@ class Client {
   uint32_t nodes() const;
   Duration duration(const std::string& param) const;
   bool flag(const std::string& param) const;
+  /// The timeout that a ZooKeeper grants to a client that asks for this one.
+  Duration granted_session(Duration asked) const;
   /// Variables that last: this contender's, and its process's.
   Value& state(const std::string& name);
   Value& shared(const std::string& name);
@@ -126,8 +128,8 @@ class Client {
   void spawn(const std::string& name, TaskBody body);
   /// Sleeps for `period`, runs `body`, and repeats. At a fixed rate, the time in `body` counts as sleep.
   void every(const std::string& name, Duration period, TaskBody body, bool fixed_rate = false);
-  /// A task that sends `command` in that way. At the reply 0, it runs `on_gone` and ends. A proof of this has far
-  /// fewer states, since the code sees nothing of the other replies.
+  /// A task that sends `command` in that way. At the reply 0, or when the protocol's `patience` runs out, it runs
+  /// `on_gone` and ends. A proof of this has far fewer states, since the code sees nothing of the other replies.
   void keep_alive(const std::string& name, Duration period, const Command& command, TaskBody on_gone);
   /// A request that the task has sent still arrives.
   void cancel(const std::string& name);
@@ -157,6 +159,7 @@ class Client {
   // For a protocol in another language.
   Guest& guest() const;
   uint16_t thread() const { return use().thread; }
+  void note_read(const std::string& param) const;
   /// The line of its source that does what follows.
   void set_line(uint32_t line) { line_ = line; }
 
@@ -181,7 +184,8 @@ class Client {
 
   void ask_server(Request request);
   NodeId node_at(uint32_t position) const;
-  std::string connection();
+  std::string connection_for(const Command& command);
+  void note_idle();
   [[noreturn]] void refuse(const std::string& cause) const;
   const SlotUse& use() const;
   void ask(Action action);

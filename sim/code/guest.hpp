@@ -18,9 +18,11 @@ class Guest {
   // These only while every task waits.
   /// Two processes with the same likeness and the same Lasting do the same from here on. None if it cannot be told.
   virtual std::optional<Likeness> likeness() = 0;
-  /// Those that the code can still reach.
-  virtual std::vector<Slot> timers() = 0;
+  /// Those that the code can still reach. None if it cannot be told.
+  virtual std::optional<std::vector<Slot>> timers() = 0;
   virtual bool remembers(const std::string& text) = 0;
+  /// Whether, since the last input, the code has made something of a token in which the token cannot be found.
+  virtual bool has_transformed_a_token() const = 0;
 };
 
 /// Makes the guests of one world, on one thread. It outlives them.

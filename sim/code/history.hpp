@@ -69,6 +69,10 @@ struct Action {
     ReadClock,
     ReadWallClock,
     Lost,
+    /// The contender's acquire has begun to wait.
+    Waits,
+    /// It is this task, and no longer the one named before, whose next step the contender's acquire depends on.
+    DependsOn,
     /// The contender waits for the lock no longer.
     GiveUp,
     Disconnect,
@@ -115,6 +119,8 @@ struct SlotUse {
   uint32_t connection = 0;
   /// The task that it joins, or the subscription that it waits on.
   Slot awaits = kNo<Slot>;
+  /// It sleeps, or waits for a message or a mutex; and whether the world has been told so.
+  enum class Idle : uint8_t { No, Untold, Told } idle = Idle::No;
   /// A subscription's unread messages.
   std::vector<Value> messages{};
   bool operator==(const SlotUse&) const = default;
@@ -133,6 +139,18 @@ struct Tokens {
   bool operator==(const Tokens&) const = default;
 };
 
+/// An acquire that is under way, while a property asks when it waits.
+struct Attempt {
+  bool is_under_way = false;
+  /// The task that the world takes it to depend on. None stands for its own.
+  Slot depends_on = kNo<Slot>;
+  /// Hashes of the commands that it has sent.
+  std::set<size_t> sent{};
+  bool has_repeated = false;
+
+  bool operator==(const Attempt&) const = default;
+};
+
 /// A 128-bit hash of all that a Guest has in its memory.
 using Likeness = std::pair<uint64_t, uint64_t>;
 
@@ -144,6 +162,7 @@ struct Lasting {
   std::vector<Variables> states;
   Variables shared;
   std::vector<Tokens> tokens;
+  std::vector<Attempt> attempts;
   std::set<std::string> locked_mutexes;
   std::vector<std::pair<std::string, Slot>> mutex_queue;
   uint32_t connections = 0;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/code/waiting.hpp"
+
 namespace locklab {
 
 namespace {
@@ -9,6 +11,8 @@ namespace {
 constexpr size_t kMostTasks = 4'000;
 constexpr uint32_t kMostStalls = 1'000;
 constexpr size_t kMostUnread = 10'000;
+/// Turns that a process's tasks may take on one input.
+constexpr size_t kMostTurns = 50'000;
 
 bool is_given_up(const Value& reply) {
   return reply.failed() && (reply.text == "timeout" || reply.text == "interrupted");
@@ -18,6 +22,11 @@ bool lets_no_time_pass(const Action& action) {
   using Kind = Action::Kind;
   return action.kind == Kind::ReadTimer || action.kind == Kind::ReadClock || action.kind == Kind::ReadWallClock ||
          (action.kind == Kind::Sleep && action.time.high == 0ms);
+}
+
+[[noreturn]] void refuse_endless_loop(const Protocol& protocol, uint32_t line) {
+  throw BadInput(protocol.place(line) +
+                 ": this loop does not end, since no time passes in it; sleep for 1 ms or more");
 }
 
 }  // namespace
@@ -36,6 +45,7 @@ Lasting Program::fresh(const Setup& setup, ProcessId process) {
   lasting.process = index(process);
   lasting.states.resize(setup.workload.threads);
   lasting.tokens.resize(setup.workload.threads);
+  if (setup.tracks_waiting()) lasting.attempts.resize(setup.workload.threads);
   for (size_t thread = 0; thread < setup.workload.threads; ++thread) {
     lasting.slots.push_back({.kind = SlotUse::Kind::Thread, .thread = static_cast<uint16_t>(thread)});
   }
@@ -44,14 +54,20 @@ Lasting Program::fresh(const Setup& setup, ProcessId process) {
 
 std::vector<Action> Program::react(Input input, bool is_likeness_wanted) {
   if (guest_) guest_->wake();
+  params_read_ = 0;
   take(input);
-  while (!ready_.empty()) {
+  for (size_t turns = 0; !ready_.empty(); ++turns) {
     const Slot slot = ready_.front();
+    if (turns == kMostTurns) refuse_endless_loop(setup_.protocol, running_[slot]->client.line_);
     ready_.erase(ready_.begin());
     resume(slot);
   }
   check_progress();
-  if (guest_) close_lost_timers();
+  waiting::tell(lasting_, actions_);
+  if (guest_ && guest_->has_transformed_a_token()) {
+    for (Tokens& tokens : lasting_.tokens) tokens.marked = tokens.made;
+  }
+  if (guest_ && setup_.caches.collect_timers) close_lost_timers();
   lasting_.likeness = guest_ && is_likeness_wanted ? guest_->likeness() : std::nullopt;
   return std::exchange(actions_, {});
 }
@@ -94,9 +110,7 @@ bool Program::wake_waiter(Slot awaited, Value answer) {
 void Program::check_progress() {
   const auto stall = std::ranges::find_if(actions_, lets_no_time_pass);
   lasting_.stalls = stall == actions_.end() ? 0 : lasting_.stalls + 1;
-  if (lasting_.stalls <= kMostStalls * setup_.workload.threads) return;
-  throw BadInput(setup_.protocol.place(stall->line) +
-                 ": this loop does not end, since no time passes in it; sleep for 1 ms or more");
+  if (lasting_.stalls > kMostStalls * setup_.workload.threads) refuse_endless_loop(setup_.protocol, stall->line);
 }
 
 // To look for them is slow, so it waits until a body ends or they pile up.
@@ -107,10 +121,10 @@ void Program::close_lost_timers() {
            action.kind == Action::Kind::Close || (action.kind == Action::Kind::StartTimer && timers > 1);
   };
   if (timers == 0 || std::ranges::none_of(actions_, is_a_reason)) return;
-  const std::vector<Slot> kept = guest_->timers();
-  for (size_t position = 0; position < lasting_.slots.size(); ++position) {
+  const std::optional<std::vector<Slot>> kept = guest_->timers();
+  for (size_t position = 0; kept && position < lasting_.slots.size(); ++position) {
     const auto slot = id_at<Slot>(position);
-    if (lasting_.slots[slot].kind == SlotUse::Kind::Timer && std::ranges::count(kept, slot) == 0) close(slot);
+    if (lasting_.slots[slot].kind == SlotUse::Kind::Timer && std::ranges::count(*kept, slot) == 0) close(slot);
   }
 }
 
@@ -140,7 +154,10 @@ void Program::sort_tokens(Input input, std::string stem) {
   tokens.spare.clear();
   if (input.kind != Input::Kind::AcquireAfresh || !guest_) tokens.marked = tokens.made;
   for (uint32_t number = tokens.marked + 1; number <= tokens.made; ++number) {
-    if (!guest_->remembers(tokens.name(number))) tokens.spare.insert(number);
+    const std::string token = tokens.name(number);
+    const auto has_it = [&](const std::string& mutex) { return mutex.find(token) != std::string::npos; };
+    if (!guest_->remembers(token) && std::ranges::none_of(lasting_.locked_mutexes, has_it))
+      tokens.spare.insert(number);
   }
 }
 
@@ -182,6 +199,7 @@ void Program::begin(Slot slot, Input::Kind kind) {
 
 void Program::resume(Slot slot) {
   Running& running = *running_[slot];
+  lasting_.slots[slot].idle = SlotUse::Idle::No;
   running.client.waiter_.resume();
   if (!running.body.handle().done()) return;
   running.body.await_resume();
@@ -190,7 +208,9 @@ void Program::resume(Slot slot) {
 }
 
 Async<> Program::run_acquire(Client& client) {
+  waiting::note_attempt(client.program_.lasting_, client.slot_, true);
   const Grant grant = co_await client.program_.setup_.protocol.acquire(client);
+  waiting::note_attempt(client.program_.lasting_, client.slot_, false);
   client.ask({.kind = Action::Kind::Return, .held = grant.held, .fencing_token = grant.fencing_token});
 }
 
@@ -210,7 +230,9 @@ Async<> Program::run_task(Client& client) {
   const bool goes_on = co_await body(client);
   SlotUse& use = client.program_.lasting_.slots[client.slot_];
   if (!goes_on) use.kind = SlotUse::Kind::Once;
-  if (use.kind == SlotUse::Kind::Repeating) client.ask({.kind = Action::Kind::Rest});
+  if (use.kind != SlotUse::Kind::Repeating) co_return;
+  client.note_idle();
+  client.ask({.kind = Action::Kind::Rest});
 }
 
 }  // namespace locklab

@@ -22,6 +22,8 @@ class Program {
   /// Runs until every task waits.
   /// A guest's likeness is taken only if it is `wanted`.
   std::vector<Action> react(Input input, bool is_likeness_wanted);
+  /// The parameters that the code read on its latest input, as `Setup::param_bit` has them.
+  uint64_t params_read() const { return params_read_; }
   /// Null while a coroutine is in the middle of its body; for a guest, while it has no likeness.
   const Lasting* lasting() const;
 
@@ -60,6 +62,7 @@ class Program {
   Lasting lasting_;
   std::vector<Action> actions_;
   std::vector<Slot> ready_;
+  uint64_t params_read_ = 0;
   std::unique_ptr<Guest> guest_;
 
   Table<Slot, std::unique_ptr<Running>> running_;

@@ -54,10 +54,17 @@ struct Protocol {
   Async<bool> (*confirm)(Client&) = nullptr;
   /// A promise that the code and its scripts compare ids and tokens only for equality with each other.
   bool treats_clients_alike = false;
-  /// It needs the server to remember something of it: WATCH, MULTI, EVALSHA or a transaction.
+  /// It may need the server to remember something of it: WATCH, MULTI, EVALSHA or a transaction. Without this, such
+  /// a command is refused, and the others run a little faster.
   bool has_connections = false;
-  /// It sends WAIT, so it matters that a lost primary comes back as a replica.
+  /// The same for WAIT and INFO.
   bool counts_replicas = false;
+  /// For `Client::keep_alive`: how late a heartbeat may leave, and after how long without an answer the client
+  /// gives its session up. With no `patience` it never does.
+  Duration heartbeat_lateness{};
+  Range (*patience)(const Setup&) = nullptr;
+  /// What the real thing does and this does not. A pass warns of it.
+  std::string leaves_out{};
 
   // For a lock in another language: its file's name, its text, and what runs it.
   std::string file{};

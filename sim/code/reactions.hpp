@@ -13,6 +13,7 @@ class Program;
 struct Reaction {
   HistoryId next{};
   std::vector<Action> actions;
+  uint64_t params_read = 0;
 };
 
 /// The protocol as a table from (history, input) to (history, actions), filled in as entries are needed.
@@ -24,12 +25,14 @@ class Reactions {
 
   HistoryId first_history(ProcessId process);
 
+  /// Unless the code is memoised, the answer lasts until the next.
   const Reaction& to(ProcessId process, HistoryId history, Input input) {
     const Reaction* known = memo_.find(index(history), input.bits());
     return known != nullptr ? *known : work_out(process, history, input);
   }
 
-  Host* host() const { return host_.get(); }
+  /// Null for a protocol in C++.
+  Host* host(ProcessId process);
   size_t size() const { return memo_.size(); }
   /// The code has been told a time, so its states will seldom repeat, and to compare them would be wasted work.
   void expect_no_repeats() { compares_guests_ = false; }
@@ -42,12 +45,13 @@ class Reactions {
   };
 
   const Reaction& work_out(ProcessId process, HistoryId history, Input input);
-  std::unique_ptr<Program> rebuild(HistoryId history, Latest latest) const;
+  std::unique_ptr<Program> rebuild(ProcessId process, HistoryId history, Latest latest);
 
   const Setup& setup_;
   Symbols& symbols_;
-  const std::unique_ptr<Host> host_;
-  bool compares_guests_ = true;
+  Table<ProcessId, std::unique_ptr<Host>> hosts_;
+  bool compares_guests_;
+  Reaction unmemoised_;
   Memo<Reaction> memo_;
   Table<ProcessId, Latest> latest_;
 };

@@ -12,11 +12,13 @@ static_assert(LUA_VERSION_NUM == 501, "this reads the bytecode of Lua 5.1");
 enum class Op : uint8_t {
   GetTable = 6,
   SetTable = 9,
+  Jump = 22,
   Equal = 23,
   Less = 24,
   LessOrEqual = 25,
   Call = 28,
   TailCall = 29,
+  ForLoop = 31,
   Vararg = 37,
 };
 
@@ -26,7 +28,22 @@ struct Instruction {
   Op op() const { return static_cast<Op>(bits & 63U); }
   uint32_t b() const { return bits >> 23U; }
   uint32_t c() const { return bits >> 14U & 511U; }
+  /// How far from the next instruction it may go on.
+  int jump() const { return op() == Op::Jump || op() == Op::ForLoop ? static_cast<int>(bits >> 14U) - 131'071 : 0; }
 };
+
+/// The last position from which the function may still come to read `...`, or -1.
+int last_before_varargs(const std::vector<Instruction>& code) {
+  int last = -1;
+  for (int at = 0; at < std::ssize(code); ++at) {
+    const Instruction instruction = code[static_cast<size_t>(at)];
+    if (instruction.op() == Op::Vararg) last = at;
+  }
+  for (int at = last + 1; at < std::ssize(code); ++at) {
+    if (at + 1 + code[static_cast<size_t>(at)].jump() <= last) last = at;
+  }
+  return last;
+}
 
 using Constants = std::vector<std::optional<double>>;
 
@@ -65,8 +82,9 @@ class Renumberer {
     for (size_t inner = count(); inner > 0; --inner) function();
 
     invariant(count() == code.size(), "each instruction has a line");
-    const bool reads_varargs = std::ranges::count(code, Op::Vararg, &Instruction::op) != 0;
-    for (const Instruction instruction : code) renumber(site_of(instruction, constants, reads_varargs));
+    const int last_hidden = last_before_varargs(code);
+    int at = 0;
+    for (const Instruction instruction : code) renumber(site_of(instruction, constants, at++ < last_hidden));
     for (size_t local = count(); local > 0; --local, at_ += 2 * sizeof(int)) skip_string();
     for (size_t upvalue = count(); upvalue > 0; --upvalue) skip_string();
   }

@@ -5,14 +5,19 @@
 #include <regex>
 #include <utility>
 #include "results/errors.hpp"
+#include "results/ids.hpp"
 #include "sim/lua/overrun.hpp"
 #include "sim/lua/unknown.hpp"
+#include "sim/value.hpp"
 
 namespace locklab::lua {
 namespace {
 
 constexpr int kInstructionsPerHook = 10'000;
+constexpr int kInstructionsPerResume = 200;
 constexpr int64_t kMostInstructions = 20'000'000;
+/// Lua's matcher recurses for each item of a pattern, with no limit of its own.
+constexpr size_t kLongestPattern = 2'000;
 constexpr size_t kMostBytes = size_t{256} << 20U;
 
 // It leaves the globals that all code gets. Addresses differ between runs, so nothing may show one or depend on
@@ -81,6 +86,34 @@ int check_caught_error(lua_State* thread) {
   return 0;
 }
 
+enum class StringFunction : uint8_t { Other, Matches, Finds, Formats };
+
+std::string_view string_at(lua_State* thread, int position) {
+  size_t size = 0;
+  const char* text = lua_type(thread, position) == LUA_TSTRING ? lua_tolstring(thread, position, &size) : "";
+  return {text, size};
+}
+
+int refuse_pattern(lua_State* /*thread*/) {
+  throw BadInput(fmt::format("a pattern is over {} bytes long", kLongestPattern));
+}
+
+/// Stands before one of Lua's string functions, which is its first upvalue.
+int checked_string_function(lua_State* thread) {
+  const auto kind = static_cast<StringFunction>(lua_tointeger(thread, lua_upvalueindex(2)));
+  const bool has_pattern =
+      kind == StringFunction::Matches || (kind == StringFunction::Finds && lua_toboolean(thread, 4) == 0);
+  if (has_pattern && string_at(thread, 2).size() > kLongestPattern) return Sandbox::guarded<refuse_pattern>(thread);
+  // A format leaves a text whole, unless it has a precision.
+  if (kind != StringFunction::Formats || string_at(thread, 1).find('.') != std::string_view::npos) {
+    for (int position = lua_gettop(thread); position > 0; --position) {
+      if (find_token_mark(string_at(thread, position)) != std::string_view::npos)
+        Sandbox::of(thread).has_transformed_a_token = true;
+    }
+  }
+  return lua_tocfunction(thread, lua_upvalueindex(1))(thread);
+}
+
 int append_to_string(lua_State* /*thread*/, const void* bytes, size_t size, void* text) {
   static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
   return 0;
@@ -114,10 +147,28 @@ Sandbox::Sandbox(std::string place) : place_(std::move(place)), state_(lua_newst
     lua_pushcfunction(state(), open);
     lua_call(state(), 0, 0);
   }
+  guard_string_library();
   lua_pushcfunction(state(), guarded<stop_with_message>);
   lua_pushcfunction(state(), tell_if_unknown);
   lua_pushcfunction(state(), guarded<check_caught_error>);
   run_prelude(kCommonPrelude, 3);
+  lua_pop(state(), 1);
+}
+
+void Sandbox::guard_string_library() {
+  lua_getglobal(state(), "string");
+  for (lua_pushnil(state()); lua_next(state(), -2) != 0;) {
+    const std::string_view name = string_at(state(), -2);
+    const StringFunction kind = name == "find"                             ? StringFunction::Finds
+                                : name == "format"                         ? StringFunction::Formats
+                                : name == "match" || name.starts_with('g') ? StringFunction::Matches
+                                                                           : StringFunction::Other;
+    lua_pushinteger(state(), index(kind));
+    lua_pushcclosure(state(), checked_string_function, 2);
+    lua_pushvalue(state(), -2);
+    lua_insert(state(), -2);
+    lua_rawset(state(), -4);
+  }
   lua_pop(state(), 1);
 }
 
@@ -163,7 +214,10 @@ void Sandbox::run_prelude(std::string_view source, int arguments) {
   invariant(lua_pcall(state(), arguments, 1, 0) == 0, "a prelude runs");
 }
 
-void Sandbox::renew_allowance() { instructions_left_ = kMostInstructions; }
+void Sandbox::renew_allowance() {
+  instructions_left_ = kMostInstructions;
+  has_transformed_a_token = false;
+}
 
 void Sandbox::set_hook(lua_State* thread) const {
   // Once the code is stopped every instruction fails, so that no pcall can carry on.
@@ -220,6 +274,9 @@ std::optional<int> Sandbox::attempt(lua_State* thread, lua_CFunction function) {
 }
 
 int Sandbox::resume(lua_State* thread, int arguments) {
+  // Setting the hook starts its count anew, so a loop that yields often would never reach it.
+  instructions_left_ -= kInstructionsPerResume;
+  if (instructions_left_ < 0) attempt(thread, on_count);
   set_hook(thread);
   const Overrun overrun(thread);
   is_in_lua_ = true;

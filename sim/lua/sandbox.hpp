@@ -54,6 +54,9 @@ class Sandbox {
   /// One of Lua's own messages, with true line numbers.
   std::string readable(std::string_view message) const;
 
+  /// Whether, since the allowance was renewed, a function has made something new of a text with a token in it.
+  bool has_transformed_a_token = false;
+
   /// From now on the code may hold a value of unknown.hpp.
   void watch_unknowns(lua_State* thread);
   bool has_unknowns() const { return has_unknowns_; }
@@ -63,6 +66,7 @@ class Sandbox {
   static void on_hook(lua_State* thread, lua_Debug* where);
   static int on_count(lua_State* thread);
 
+  void guard_string_library();
   void load_numbered(std::string bytecode);
   std::optional<int> attempt(lua_State* thread, lua_CFunction function);
   void stop(lua_State* thread, const std::exception_ptr& cause);

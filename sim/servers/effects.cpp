@@ -10,8 +10,9 @@ namespace {
 /// Passes a command's questions on, and keeps them with their answers.
 class Interview : public Surroundings {
  public:
-  Interview(const Setup& setup, Symbols& symbols, const std::function<uint64_t(Question)>& answer)
-      : setup_(setup), symbols_(symbols), answer_(answer) {}
+  Interview(const Setup& setup, Symbols& symbols, const std::function<uint64_t(Question)>& answer,
+            bool keeps_scripts)
+      : setup_(setup), symbols_(symbols), answer_(answer), keeps_scripts_(keeps_scripts) {}
 
   const Setup& setup() override { return setup_; }
 
@@ -30,11 +31,19 @@ class Interview : public Surroundings {
     unknown_keys.insert(symbols_.keys.id_of(key));
     return Value::unknown(1, ms);
   }
+  bool expires_within(const std::string& key, Duration limit) override {
+    return ask({Question::Kind::ExpiresWithin, symbols_.keys.id_of(key), static_cast<uint32_t>(limit.count())}) !=
+           0;
+  }
   Duration now() override { return Duration(ask({Question::Kind::Now})); }
   int64_t listeners(const std::string& channel) override {
     return static_cast<int64_t>(ask({Question::Kind::Listeners, symbols_.keys.id_of(channel)}));
   }
   int64_t replicas_in_step() override { return static_cast<int64_t>(ask({Question::Kind::ReplicasInStep})); }
+
+  int64_t replicas_connected() override { return static_cast<int64_t>(ask({Question::Kind::ReplicasConnected})); }
+  bool takes_variant() override { return ask({Question::Kind::Variant}) != 0; }
+  bool keeps_scripts() override { return keeps_scripts_; }
 
   std::vector<std::pair<Question, uint64_t>> record;
   std::set<KeyId> unknown_keys;
@@ -48,6 +57,7 @@ class Interview : public Surroundings {
   const Setup& setup_;
   Symbols& symbols_;
   const std::function<uint64_t(Question)>& answer_;
+  const bool keeps_scripts_;
 };
 
 }  // namespace
@@ -58,28 +68,31 @@ Effect Effects::outcome_of(const Keyspace& keys, const Value& reply) {
     if (!touched.is_changed()) continue;
     const ValueId value = touched.stored.value ? symbols_.id_of(*touched.stored.value) : kNo<ValueId>;
     outcome.changes.push_back({symbols_.keys.id_of(touched.key), value, touched.is_written && is_shown(touched.key),
-                               is_hidden(touched.key), touched.is_disturbed, touched.expiry, touched.ttl});
+                               is_hidden(touched.key), touched.manner, touched.expiry, touched.ttl});
   }
   for (const auto& [channel, message] : keys.messages) {
     outcome.messages.emplace_back(symbols_.keys.id_of(channel), symbols_.id_of(message));
   }
   if (keys.subscribes) outcome.subscribes = symbols_.keys.id_of(*keys.subscribes);
   outcome.subscription = keys.order.subscription;
-  if (keys.blocks) outcome.blocks = setup_.protocol.server->own_wait(keys.order);
+  if (keys.blocks) outcome.blocks = setup_.protocol.server->own_wait(keys.order).value_or(keys.usual_wait);
   if (keys.blocks && keys.awaits) outcome.awaits = symbols_.keys.id_of(*keys.awaits);
   const auto begins_it = [&](const std::string& code) { return reply.text.starts_with(code); };
   if (reply.failed() && reply.text != kConnectionLost &&
       std::ranges::any_of(setup_.protocol.server->mistakes, begins_it)) {
-    outcome.complaint = shortened(reply.text, 200) + "; is that a slip?";
+    outcome.complaint = shortened(reply.text, 200) + "; the server takes this command for a mistake";
   }
   if (!keys.caveat.empty()) outcome.complaint = keys.caveat;
   if (!outcome.complaint.empty()) outcome.complaint.insert(0, setup_.protocol.place(keys.order.line) + ": ");
-  outcome.does_more = !outcome.complaint.empty() || outcome.blocks || keys.subscribes || !keys.messages.empty();
+  outcome.housekeeping = keys.housekeeping;
+  outcome.occurred = keys.occurred;
+  outcome.does_more = !outcome.complaint.empty() || outcome.blocks || keys.subscribes || !keys.messages.empty() ||
+                      !keys.occurred.empty();
   return outcome;
 }
 
 const Effect& Effects::work_out(CommandId command, const std::function<uint64_t(Question)>& answer) {
-  Interview interview(setup_, symbols_, answer);
+  Interview interview(setup_, symbols_, answer, keeps_scripts_);
   Keyspace keys(interview, symbols_.commands[command]);
   Effect outcome = outcome_of(keys, setup_.protocol.server->execute(keys.order.words, keys));
   if (interview.unknown_keys.size() == 1) {
@@ -89,7 +102,8 @@ const Effect& Effects::work_out(CommandId command, const std::function<uint64_t(
   }
 
   // Only a command that changes nothing is likely to come again, as one of a loop of attempts.
-  if (!remembers_ &&
+  if (keeps_ == Keeps::None) return latest_ = std::move(outcome);
+  if (keeps_ == Keeps::Idle &&
       (!outcome.changes.empty() || std::exchange(idle_[index(command) % idle_.size()], command) != command))
     return latest_ = std::move(outcome);
 

@@ -26,12 +26,16 @@ struct Question {
     Exists,
     /// Twice the ms; or if they are unknown, one more than twice the most that they can be.
     TimeLeft,
+    ExpiresWithin,
     Now,
     Listeners,
     ReplicasInStep,
+    ReplicasConnected,
+    Variant,
   };
   Kind kind = Kind::None;
   KeyId key = kNo<KeyId>;
+  uint32_t ms = 0;
 
   bool operator==(const Question&) const = default;
 };
@@ -43,7 +47,7 @@ struct Change {
   /// Its sender becomes its writer.
   bool is_signed = false;
   bool is_hidden = false;
-  bool is_disturbed = false;
+  Manner manner{};
   Expiry expiry = Expiry::Kept;
   Range ttl{};
 };
@@ -67,16 +71,19 @@ struct Effect {
   KeyId counts_down = kNo<KeyId>;
   /// A warning, with its place: the server takes the command for a mistake, or a real one may differ.
   std::string complaint{};
+  std::vector<Command> housekeeping{};
+  Occurrences occurred{};
 };
 
 /// What each command, scripts included, does as a function of what it asks. It is worked out by the server's model
 /// the first time, and looked up after that.
 class Effects {
  public:
-  /// Unless it `remembers` all, it keeps only the commands that change nothing, and other Effects last until the
-  /// next.
-  Effects(const Setup& setup, Symbols& symbols, bool remembers)
-      : setup_(setup), symbols_(symbols), remembers_(remembers) {}
+  /// Which commands it remembers: all, those that change nothing, or none. Other Effects last until the next.
+  enum class Keeps : uint8_t { All, Idle, None };
+
+  Effects(const Setup& setup, Symbols& symbols, Keeps keeps, bool keeps_scripts)
+      : setup_(setup), symbols_(symbols), keeps_(keeps), keeps_scripts_(keeps_scripts) {}
 
   /// `answer` takes a Question. It may be asked the same one twice.
   template <class Answer>
@@ -102,10 +109,11 @@ class Effects {
 
   const Setup& setup_;
   Symbols& symbols_;
-  const bool remembers_;
+  const Keeps keeps_;
+  const bool keeps_scripts_;
   Effect latest_;
   /// Some that have changed nothing once.
-  std::vector<CommandId> idle_ = std::vector<CommandId>(remembers_ ? 0 : 1U << 16U, kNo<CommandId>);
+  std::vector<CommandId> idle_ = std::vector<CommandId>(keeps_ == Keeps::Idle ? 1U << 16U : 0, kNo<CommandId>);
   Memo<Effect> memo_;
 };
 

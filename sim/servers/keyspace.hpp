@@ -5,6 +5,7 @@
 #include <optional>
 #include "results/errors.hpp"
 #include "results/time.hpp"
+#include "sim/occurrence.hpp"
 #include "sim/order.hpp"
 
 namespace locklab {
@@ -42,11 +43,27 @@ class Surroundings {
   virtual bool exists(const std::string& key) { return load(key).value.has_value(); }
   /// Of a key that expires, in ms. Under a proof it may be unknown.
   virtual Value time_left(const std::string& key) = 0;
+  virtual bool expires_within(const std::string& key, Duration limit) = 0;
   /// The server's wall clock.
   virtual Duration now() = 0;
   virtual int64_t listeners(const std::string& channel) = 0;
   /// The replicas that have all the sender's writes; or -1 if it made its last on a server that has gone.
   virtual int64_t replicas_in_step() = 0;
+  virtual int64_t replicas_connected() = 0;
+  /// Where a real server may do either of two things: whether this one does the less usual. Once in a command.
+  virtual bool takes_variant() = 0;
+  /// Whether it is worth remembering which scripts the server has seen.
+  virtual bool keeps_scripts() = 0;
+};
+
+/// How a command came to change a key. Owner-release asks.
+struct Manner {
+  bool is_increment = false;
+  /// It read the value, or the time that was left, first.
+  bool was_read = false;
+  bool was_timed = false;
+  /// The model keeps this key's lease elsewhere, and found that it had run out.
+  bool finds_lapsed = false;
 };
 
 /// One command's view of a server. It notes what the command changes.
@@ -56,8 +73,7 @@ class Keyspace {
     std::string key;
     Stored stored;
     bool is_written = false;
-    /// Where a lock is more than a key's presence: the change is to a lock that is still good.
-    bool is_disturbed = false;
+    Manner manner{};
     Expiry expiry = Expiry::Kept;
     Range ttl{};
 
@@ -73,7 +89,8 @@ class Keyspace {
   }
   bool expires(const std::string& key) { return touch(key).stored.expires; }
   Value time_left(const std::string& key) {
-    const Touched& touched = touch(key);
+    Touched& touched = touch(key);
+    touched.manner.was_timed = true;
     return touched.expiry == Expiry::Renewed ? Value::integer(touched.ttl.low.count()) : around.time_left(key);
   }
 
@@ -105,7 +122,7 @@ class Keyspace {
     touched.stored.expires = false;
   }
 
-  void disturb(const std::string& key) { touch(key).is_disturbed = true; }
+  Manner& manner(const std::string& key) { return touch(key).manner; }
 
   /// In the order of first use.
   const std::list<Touched>& touched() const { return touched_; }
@@ -119,10 +136,15 @@ class Keyspace {
   std::optional<std::string> subscribes;
   /// The command would rather wait for things to change. Its reply is what it gives if its wait runs out.
   bool blocks = false;
+  /// If it blocks: for how long, where the command names no wait of its own.
+  Duration usual_wait = kForever;
   /// If it blocks: the key that must change before it can go on, or any command that came later and names this too.
   std::optional<std::string> awaits;
   /// Something in which a real server may differ, for a pass to warn of.
   std::string caveat;
+  /// What the server is taken to have done by itself just before. A live run does it on the real one.
+  std::vector<Command> housekeeping;
+  Occurrences occurred;
 
  private:
   static constexpr size_t kMostKeys = 10'000;

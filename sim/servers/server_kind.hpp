@@ -10,8 +10,21 @@ namespace locklab {
 class Keyspace;
 struct Setup;
 
-/// The wait of a command that has no limit.
-constexpr Duration kForever = Duration::max();
+/// A field, a member or an element of a key, or with no name the whole of it.
+struct Part {
+  enum class Kind : uint8_t {
+    /// It lasts as long as a session or a lease does, so it is somebody's record whatever the key is called.
+    Lease,
+    Data,
+    /// A place in a list or a ranking, which others may move or clear.
+    Place,
+  };
+  Kind kind = Kind::Data;
+  std::string name{};
+  std::string content{};
+
+  bool operator==(const Part&) const = default;
+};
 
 /// How faults take a server.
 enum class Nature : uint8_t {
@@ -34,6 +47,8 @@ struct ServerKind {
   std::optional<Duration> (*own_wait)(const Order& order);
   /// Whether a key that is not named as the lock is could be one all the same, and is no queue of waiters.
   bool (*may_be_lock)(const Value& value, bool expires);
+  /// What in a stored value can be somebody's. No two have one name.
+  std::vector<Part> (*parts)(const Value& value);
 
   /// The command, short enough for a timeline, and what to call it in a sentence.
   std::string (*describe)(const Command& command);
@@ -53,8 +68,12 @@ struct ServerKind {
   std::vector<Command> (*preparation)(const Setup& setup) = nullptr;
   /// What the server does for a connection that has closed, if anything.
   Command goodbye{};
-  /// The commands that need the server to remember a connection, in lower case.
-  std::vector<std::string> connection_commands{};
+  /// Whether the command needs the server to remember its connection.
+  bool (*needs_connection)(const Command& command) = [](const Command& /*command*/) { return false; };
+  /// Any write may have to wait for another connection's transaction.
+  bool has_row_locks = false;
+  /// The lock's parameters that the model reads, and its code need not.
+  std::vector<std::string> own_params{};
   /// How the errors begin that are a lock's own mistake, and no answer to what it asked.
   std::vector<std::string> mistakes{};
   /// The command as the server's own console takes it, if that is not word by word.

@@ -59,7 +59,7 @@ LaneState Lanes::state_of(StoreId store) const {
     if (index(key) < world_.setup.workload.keys) state.owners.push_back(of(entry.writer));
     const bool is_taken = world_.server_kind().nature == Nature::Cache
                               ? entry.deadline != kNo<EventId>
-                              : entry.writer != world_.setup.probe() || world_.state.progress.is_probing;
+                              : entry.writer != world_.setup.probe() || world_.state.progress.is_probing();
     if (is_taken && servers::is_lock(world_, key, entry)) {
       const std::pair mine(value.number, of(entry.writer));
       auto& first = firsts.try_emplace(world_.roles[entry.writer].lock, mine).first->second;

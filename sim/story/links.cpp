@@ -12,7 +12,9 @@ void tie_violation(const Fact& broken, Step& step, const Table<StepId, Step>& st
   std::map<LaneId, StepId> latest;
   for (const StepId id : ids(steps)) latest[steps[id].lane] = id;
   for (const auto& [lane, id] : latest) {
-    if (broken.property == Property::NoDeadlock || lane == Lanes::of(broken.owner)) step.causes.push_back(id);
+    if (broken.property == Property::NoDeadlock || broken.property == Property::ReleaseFrees ||
+        lane == Lanes::of(broken.owner))
+      step.causes.push_back(id);
   }
 }
 

@@ -30,6 +30,11 @@ StepKind step_kind(Fact::Kind kind) {
     case Kind::Rebooted:
     case Kind::Promoted:
     case Kind::StaleEnded: return StepKind::Recover;
+    case Kind::RequestDelayed:
+    case Kind::ReplyDelayed:
+    case Kind::PushDelayed:
+    case Kind::GaveUpSession:
+    case Kind::Saved:
     case Kind::Unconfirmed:
     case Kind::Probing: return StepKind::Note;
     default: return StepKind::Fault;
@@ -147,6 +152,7 @@ void Narrator::observe(const Fact& fact) {
   switch (fact.kind) {
     case Fact::Kind::Began:
     case Fact::Kind::Roused:
+    case Fact::Kind::GaveUpCall:
     case Fact::Kind::DeadlineCame:
     case Fact::Kind::DeadlineCancelled: return;
     case Fact::Kind::CopySent: return links_.note_copy_sent(fact.store, id_at<StepId>(trace_.steps.size()));
@@ -161,7 +167,7 @@ void Narrator::observe(const Fact& fact) {
     case Fact::Kind::Answered: return add_step(StepKind::Receive, fact, "");
     default: break;
   }
-  const bool is_nobodys = fact.owner == world_.setup.probe() && !world_.state.progress.is_probing;
+  const bool is_nobodys = fact.owner == world_.setup.probe() && !world_.state.progress.is_probing();
   if (fact.kind == Fact::Kind::Expired && (world_.is_disk(fact.store) || is_nobodys)) return;
   if (fact.kind == Fact::Kind::Disconnected && fact.amount == 0) return;
   add_step(step_kind(fact.kind), fact, wording_.sentence(fact));

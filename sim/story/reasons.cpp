@@ -75,6 +75,7 @@ std::string why_broken(Property property) {
     case Property::OwnerRelease: return "A client has changed a lock that belongs to another, which cannot tell.";
     case Property::NoDeadlock: return "Nobody is using the lock, and still nobody can get it.";
     case Property::NoLostUpdate: return "One write was based on a count that another had already changed.";
+    case Property::ReleaseFrees: return "With no fault, a release must return and leave the lock free.";
     case Property::Fairness: return "A fair lock serves its clients in the order in which they came.";
   }
   return "";
@@ -92,6 +93,14 @@ std::string why_it_matters(const World& world, const Fact& fact, const Circumsta
     case Kind::Disconnected: return why_owner_changed(world, around);
     case Kind::Rejected: return "The command has no effect.";
     case Kind::Blocked: return "It answers when it can, or when the command's own wait runs out.";
+    case Kind::RequestDelayed:
+    case Kind::ReplyDelayed:
+    case Kind::PushDelayed:
+      return fact.fault == FaultKind::Partition
+                 ? "TCP keeps trying, less and less often, so it may arrive long after the link is back."
+                 : "";
+    case Kind::GaveUpSession: return "It renews nothing more, even if the server still has the session.";
+    case Kind::Saved: return "A restart brings back what the node has now.";
     case Kind::PushLost: return "Nothing sends a message again.";
     case Kind::RequestLost: return "The command never runs, and the client can only time out.";
     case Kind::ReplyLost: return "The command has run, and the client will never know.";
@@ -115,7 +124,7 @@ std::string why_it_matters(const World& world, const Fact& fact, const Circumsta
     case Kind::Paused: return "It can do nothing, while the server's clock runs on.";
     case Kind::Woke: return "It goes on where it left off, unaware of the time that has passed.";
     case Kind::Crashed: return "It will send nothing more, so only the server can free its lock.";
-    case Kind::Cut: return "Messages on that link do not arrive, while the clocks run on.";
+    case Kind::Cut: return "Messages on that link do not get through, while the clocks run on.";
     case Kind::Stopped:
       if (is_consensus) return "It loses nothing, and nothing expires while it is away.";
       return has_lost_keys ? "It forgets a key that it had granted."

@@ -95,6 +95,14 @@ std::string Wording::about_call(const Fact& fact) const {
         return fmt::format("{} answers {} with an error, and does nothing", name(fact.store), nickname(fact));
       }
       return fmt::format("{} is down, so {} fails", primary(fact.node), nickname(fact));
+    case Kind::RequestDelayed:
+      if (fact.fault == FaultKind::Partition)
+        return fmt::format("{} to {} is held up{}", nickname(fact), primary(fact.node), how);
+      return world_.state.nodes[fact.node].is_up
+                 ? fmt::format("{} waits behind an earlier request", nickname(fact))
+                 : fmt::format("{} is down, and does not answer {}", primary(fact.node), nickname(fact));
+    case Kind::ReplyDelayed:
+      return fmt::format("{}'s reply to {} is held up{}", primary(fact.node), name(fact.client), how);
     case Kind::RequestLost: return fmt::format("{} to {} is lost{}", nickname(fact), primary(fact.node), how);
     default: return fmt::format("{}'s reply to {} is lost{}", primary(fact.node), name(fact.client), how);
   }
@@ -111,7 +119,12 @@ std::string Wording::about_client(const Fact& fact) const {
     case Kind::Disconnected:
       return fmt::format("{} finds {}'s connection closed, and rolls back", name(fact.store), who);
     case Kind::PushLost: return fmt::format("a message to {} is lost in the partition", who);
+    case Kind::PushDelayed: return fmt::format("a message to {} is held up", who);
+    case Kind::GaveUpSession:
+      return fmt::format("{} has heard nothing for too long, and gives its {} up", who, world_.server_kind().lease);
     case Kind::Probing:
+      if (fact.property == Property::ReleaseFrees)
+        return "everybody has finished, and a second later one more client tries the lock";
       return fmt::format("nobody has worked for {}, so one more client tries the lock",
                          in_words(world_.recovery_time));
     case Kind::StockRead: return fmt::format("{} reads the stock: {}", who, fact.amount);
@@ -133,6 +146,7 @@ std::string Wording::about_server(const Fact& fact) const {
     case Kind::Evicted: return fmt::format("{} is short of memory, and evicts {}", server, key_of(fact));
     case Kind::Copied:
       return world_.is_disk(fact.store) ? server + " saves a write to its disk" : "a write reaches " + server;
+    case Kind::Saved: return server + " saves a snapshot";
     case Kind::Stopped:
       if (fact.fault == FaultKind::Failover) return server + " loses its leader";
       return fmt::format("{} goes down (persistence: {})", server,
@@ -187,6 +201,11 @@ std::string Wording::label(const Fact& fact) const {
                                                         : "";
     case Kind::Aborted: return "aborts";
     case Kind::Blocked: return "waits";
+    case Kind::RequestDelayed:
+    case Kind::ReplyDelayed:
+    case Kind::PushDelayed: return "held up";
+    case Kind::GaveUpSession: return "gives up";
+    case Kind::Saved: return "snapshot";
     case Kind::Disconnected: return "rolls back";
     case Kind::Unconfirmed: return "no write";
     case Kind::Heard: return "message";
@@ -210,6 +229,8 @@ std::string Wording::label(const Fact& fact) const {
     default: return "";
   }
   if (fact.property == Property::NoDeadlock) return "locked out";
+  if (fact.property == Property::ReleaseFrees)
+    return fact.client == world_.setup.probe() ? "locked out" : "release hangs";
   if (fact.property == Property::Fairness) return "out of turn";
   if (fact.property == Property::NoLostUpdate) return "the item is sold again";
   return fact.property == Property::MutualExclusion
@@ -219,18 +240,31 @@ std::string Wording::label(const Fact& fact) const {
 
 std::string Wording::deadlock(const Fact& broken) const {
   const std::string wait = in_words(world_.recovery_time);
-  std::string text = broken.amount != 0
-                         ? fmt::format("A new client could not get the lock after {} in which nobody worked", wait)
+  const std::string text =
+      broken.amount != 0 ? fmt::format("A new client could not get the lock after {} in which nobody worked", wait)
                          : fmt::format("{} was still waiting for the lock after {} in which nobody worked",
                                        name(broken.client), wait);
+  return text + what_is_left(broken);
+}
+
+std::string Wording::failed_release(const Fact& broken) const {
+  if (broken.client != world_.setup.probe()) {
+    return fmt::format("{}'s release had not returned after {}, with no fault", name(broken.client),
+                       in_words(world_.setup.release_limit()));
+  }
+  return fmt::format("A new client {} the lock after everybody had finished, with no fault{}",
+                     broken.amount != 0 ? "could not get" : "had to wait for", what_is_left(broken));
+}
+
+std::string Wording::what_is_left(const Fact& broken) const {
   for (const NodeId node : ids(world_.state.nodes)) {
     const Entry entry = world_.peek(world_.store(node, world_.state.nodes[node].primary),
                                     id_at<KeyId>(index(world_.roles[broken.client].lock)));
     if (!entry.exists() || entry.writer == broken.client) continue;
-    return fmt::format("{}: {}'s key {}", text, name(entry.writer),
+    return fmt::format(": {}'s key {}", name(entry.writer),
                        entry.deadline == kNo<EventId> ? "has no TTL" : "is still there");
   }
-  return text;
+  return "";
 }
 
 std::string Wording::violation(const Fact& broken) const {
@@ -241,9 +275,11 @@ std::string Wording::violation(const Fact& broken) const {
       return fmt::format("{} {} {}'s lock", nickname(broken),
                          broken.value == kNo<ValueId>                      ? "removed"
                          : world_.server_kind().nature == Nature::Database ? "changed"
+                         : broken.amount != 0                              ? "overwrote"
                                                                            : "changed the expiry of",
                          name(broken.owner));
     case Property::NoDeadlock: return deadlock(broken);
+    case Property::ReleaseFrees: return failed_release(broken);
     case Property::Fairness:
       return fmt::format("{0} got the lock before {1}, which was waiting already when {0} came",
                          name(broken.client), name(broken.owner));
@@ -257,8 +293,8 @@ std::string Wording::violation(const Fact& broken) const {
 
 std::string Wording::cause(const Fact& fact, ClientId owner, bool has_clock_jumped) const {
   // What a transaction loses is its lock on a row, and not the row.
-  const bool is_in_transaction =
-      world_.server_kind().nature == Nature::Database && world_.setup.protocol.has_connections;
+  const bool is_in_transaction = world_.server_kind().nature == Nature::Database &&
+                                 (fact.key == kNo<KeyId> || is_hidden(world_.symbols.keys[fact.key]));
   const std::string key = name(owner) + "'s " + (is_in_transaction ? "lock" : world_.server_kind().lease);
   switch (fact.kind) {
     case Kind::Evicted: return fmt::format("{} evicted {}", name(fact.store), key);

@@ -43,6 +43,9 @@ class Wording {
   std::string about_server(const Fact& fact) const;
   std::string deposition(const Fact& fact) const;
   std::string deadlock(const Fact& broken) const;
+  std::string failed_release(const Fact& broken) const;
+  /// ": A's key has no TTL", or nothing.
+  std::string what_is_left(const Fact& broken) const;
 
   const World& world_;
   std::map<std::pair<ClientId, Slot>, std::string> tasks_;

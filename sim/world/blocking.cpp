@@ -15,17 +15,21 @@ std::pair<Blocked, Label> unpark(World& w, size_t position) {
 void answer(World& w, size_t position, const Effect* effect) {
   const auto [blocked, origin] = unpark(w, position);
   const Event& request = blocked.request;
-  const ValueId reply = effect != nullptr ? servers::execute(w, blocked.store, request, *effect, origin, true)
-                                          : network::reject(w, request, kNo<StoreId>, true);
-  network::reply_to(w, request, reply, origin);
+  if (effect == nullptr) return network::fail_blocked(w, request, origin);
+  network::reply_to(w, request, servers::execute(w, blocked.store, request, *effect, origin, true), origin);
 }
 
 }  // namespace
 
-void park(World& w, StoreId store, const Event& request, Duration wait, const Label& origin, KeyId awaits) {
+void park(World& w, StoreId store, const Event& request, const Effect* effect, const Label& origin) {
+  const Duration wait = effect != nullptr ? *effect->blocks : kForever;
   w.tally.singled_out_a_node = true;
   w.blocked_origins[{request.client, request.slot, request.node}] = origin;
-  Blocked blocked{.request = request, .store = store, .awaits = awaits};
+  Blocked blocked{.request = request, .store = store};
+  if (effect != nullptr) {
+    blocked.awaits = effect->awaits;
+    blocked.awaits_replicas = effect->occurred.has(Occurrence::CountOfReplicas);
+  }
   blocked.request.place = 0;
   if (wait != kForever) {
     blocked.deadline =
@@ -41,7 +45,7 @@ void park(World& w, StoreId store, const Event& request, Duration wait, const La
                 .slot = request.slot,
                 .command = CommandId{request.detail}};
   });
-  line::on_wait(w, request.client, request.slot);
+  if (!blocked.awaits_replicas) line::on_block(w, request.client, request.slot);
 }
 
 void answer_from_outside(World& w, ClientId client, Slot slot, NodeId node, ValueId reply) {

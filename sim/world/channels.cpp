@@ -22,8 +22,8 @@ void send_to(World& w, const Listener& listener, ValueId message) {
   push.place = w.task(w.process_of(push.client), push.slot).pushes++;
   if (push.place == UINT16_MAX) throw CannotTell("too many messages are on their way to one subscriber");
   w.tell([&] { return fact_about(Fact::Kind::Pushed, push); });
-  w.post(push, w.setup.network.latency,
-         w.label(Topic::Push, push.client, kNo<Phase>, ++w.counters[push.client].pushes));
+  const Label label = w.label(Topic::Push, push.client, kNo<Phase>, ++w.counters[push.client].pushes);
+  w.origins[w.post(push, w.setup.network.latency, label)] = label;
 }
 
 // They are kept in the order of their clients, which is the one in which they are told.
@@ -44,18 +44,12 @@ void publish(World& w, StoreId store, KeyId channel, ValueId message) {
   }
 }
 
-// Messages keep their order by trading arrival times, as requests do.
-void on_push(World& w, Event push) {
-  const ProcessId process = w.process_of(push.client);
-  const bool has_company = --w.task(process, push.slot).pushes != 0;
-  for (Event& other : std::span(w.state.events).first(has_company ? w.state.events.size() : 0)) {
-    if (!is_for(w, other, process, push.slot)) continue;
-    if (other.place == 0) std::swap(other, push);
-    --other.place;
-  }
-  if ((w.state.processes[process].cut_from & just(push.node)) != 0) {
-    return w.tell([&] { return fact_about(Fact::Kind::PushLost, push); });
-  }
+void on_push(World& w, Event push, EventId id) {
+  Label origin = w.origins[id];
+  const links::Arrival arrival = links::arrive(w, push, origin);
+  if (arrival == links::Arrival::IsHeld) return w.tell([&] { return fact_about(Fact::Kind::PushDelayed, push); });
+  if (--w.task(w.process_of(push.client), push.slot).pushes != 0) links::leave(w, push);
+  if (arrival == links::Arrival::IsLost) return w.tell([&] { return fact_about(Fact::Kind::PushLost, push); });
   processes::offer(
       w, {.kind = Cue::Kind::Message, .slot = push.slot, .client = push.client, .value = ValueId{push.detail}});
 }

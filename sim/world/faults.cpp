@@ -8,6 +8,10 @@ bool needs_occasion(FaultKind kind) { return kind <= FaultKind::Interrupt && kin
 
 uint8_t& strikes_left(World& w, FaultKind kind) { return w.state.progress.strikes_left.at(index(kind)); }
 
+void note_for_release_frees(World& w) {
+  w.state.progress.has_had_fault = w.setup.check.has(Property::ReleaseFrees);
+}
+
 void begin_pause(World& w, ProcessId process, const Label& label) {
   const Fault& pause = w.fault(FaultKind::Pause);
   const ClientId client = w.first_client(process);
@@ -52,6 +56,7 @@ bool crash(World& w, const Label& label) {
     if (w.state.events[id].kind == Event::Kind::Wake && w.state.events[id].client == first) w.drop(id);
   }
   if (std::exchange(me.is_paused, false)) recovery::end_busy(w);
+  note_for_release_frees(w);
   for (uint32_t thread = 0; thread < w.setup.workload.threads; ++thread) {
     workload::retire(w, id_at<ClientId>(index(first) + thread), Stage::Dead);
   }
@@ -79,6 +84,8 @@ bool partition(World& w, const Label& label) {
   if (w.setup.servers.replicas != 0 && picks_server(w, label)) {
     heal.node = cut.node = pick_node(w, label);
     heal.detail = 1 + w.scheduler.choose(w.setup.servers.replicas, label.about(Topic::Which));
+    // After a failover, the first primary stands in the place of the replica that took over.
+    if (heal.detail == w.state.nodes[heal.node].primary && !w.setup.is_format_1) heal.detail = 0;
     cut.store = w.store(heal.node, heal.detail);
     ++w.state.stores[cut.store].cuts;
   } else {
@@ -88,16 +95,16 @@ bool partition(World& w, const Label& label) {
     w.state.processes[process].cut_from |= cut.nodes;
   }
   recovery::begin_busy(w);
-  w.post(heal, {fault.min, fault.max}, label.about(Topic::Length));
+  w.origins[w.post(heal, {fault.min, fault.max}, label.about(Topic::Length))] = label;
   w.tell([&] { return cut; });
   return true;
 }
 
-void heal_replica(World& w, StoreId id) {
+void heal_replica(World& w, StoreId id, const Label& origin) {
   Store& store = w.state.stores[id];
   --store.cuts;
   w.tell([&] { return Fact{.kind = Fact::Kind::Healed, .node = w.node_of(id), .store = id}; });
-  for (; store.cuts == 0 && store.held_back != 0; --store.held_back) replication::on_copy(w, id);
+  if (store.cuts == 0) replication::on_heal(w, id, origin);
 }
 
 void heal_client(World& w, ClientId client, NodeSet nodes) {
@@ -107,6 +114,7 @@ void heal_client(World& w, ClientId client, NodeSet nodes) {
   }
   w.state.processes[w.process_of(client)].cut_from = still_cut;
   w.tell([&] { return Fact{.kind = Fact::Kind::Healed, .client = client, .nodes = nodes}; });
+  links::on_heal(w, w.process_of(client));
 }
 
 bool strike(World& w, FaultKind kind, const Label& label) {
@@ -147,6 +155,7 @@ void plan(World& w) {
   for (const FaultKind kind : striking_faults()) {
     if (w.fault(kind).is_on()) plan_strikes(w, kind);
   }
+  if (w.fault(FaultKind::ClockDrift).is_on() || w.fault(FaultKind::ClockSkew).is_on()) note_for_release_frees(w);
 }
 
 void on_strike(World& w, const Label& label) {
@@ -160,11 +169,16 @@ void on_strike(World& w, const Label& label) {
 }
 
 bool pauses_before(World& w, const Cue& cue) {
-  if (cue.kind == Cue::Kind::Start || cue.kind == Cue::Kind::Acquire || cue.kind == Cue::Kind::Release) {
+  const bool is_release = cue.kind == Cue::Kind::Release;
+  if (cue.kind == Cue::Kind::Start || cue.kind == Cue::Kind::Acquire ||
+      (is_release && !may_pause_before_release(w))) {
     return false;
   }
   const Phase phase = cue.kind == Cue::Kind::WorkEnd ? Phase::Work : w.phase_of(cue.client, cue.slot);
-  Label label = w.label(Topic::Strike, cue.client, phase, ++w.counters[cue.client].cues[phase]);
+  Label label = w.label(Topic::Strike, cue.client, phase, is_release ? 0 : ++w.counters[cue.client].cues[phase]);
+  // A second pause may follow the first at the same point.
+  if (is_release)
+    label.item = static_cast<uint16_t>(w.fault(FaultKind::Pause).count - strikes_left(w, FaultKind::Pause));
   label.fault = FaultKind::Pause;
   const ProcessId process = w.process_of(cue.client);
   const During during = w.fault(FaultKind::Pause).during;
@@ -203,10 +217,10 @@ void on_wake(World& w, ProcessId process, const Label& origin) {
   recovery::end_busy(w);
 }
 
-void on_heal(World& w, const Event& heal) {
+void on_heal(World& w, const Event& heal, const Label& origin) {
   --w.state.progress.partitions_to_heal;
   recovery::end_busy(w);
-  if (heal.client == kNo<ClientId>) return heal_replica(w, w.store(heal.node, heal.detail));
+  if (heal.client == kNo<ClientId>) return heal_replica(w, w.store(heal.node, heal.detail), origin);
   heal_client(w, heal.client, heal.detail);
 }
 
@@ -220,6 +234,7 @@ void switch_off(World& w) {
 
 void count(World& w, FaultKind kind) {
   w.tally.faults |= 1U << index(kind);
+  note_for_release_frees(w);
   recovery::restart(w);
 }
 

@@ -3,10 +3,6 @@
 namespace locklab::network {
 namespace {
 
-bool is_cut(const World& w, ClientId client, NodeId node) {
-  return (w.state.processes[w.process_of(client)].cut_from & just(node)) != 0;
-}
-
 Task& task_of(World& w, const Event& event) { return w.task(w.process_of(event.client), event.slot); }
 
 bool is_from(const World& w, const Event& event, ProcessId process, Slot slot) {
@@ -14,32 +10,9 @@ bool is_from(const World& w, const Event& event, ProcessId process, Slot slot) {
   return is_message && event.slot == slot && w.process_of(event.client) == process;
 }
 
-bool is_on_link_of(const World& w, const Event& other, const Event& request) {
-  return other.kind == Event::Kind::Request && other.node == request.node &&
-         is_from(w, other, w.process_of(request.client), request.slot) &&
-         (other.standing == Standing::Orphan) == (request.standing == Standing::Orphan);
-}
-
-uint16_t count_on_link(const World& w, const Event& request) {
-  const auto count =
-      std::ranges::count_if(w.state.events, [&](const Event& other) { return is_on_link_of(w, other, request); });
-  if (count > UINT16_MAX) throw CannotTell("too many requests are in flight on one link; lengthen network.timeout");
-  return static_cast<uint16_t>(count);
-}
-
-/// A link keeps order. All messages have the same range of latency, so when one would overtake another, the
-/// two can trade arrival times and both stay in range. No scheduler needs to know of links.
-void take_first_on_link(World& w, Event& request, Label& origin) {
-  if (request.place == 0 && request.standing == Standing::Awaited) return;
-  for (const EventId id : ids(w.state.events)) {
-    Event& other = w.state.events[id];
-    if (!is_on_link_of(w, other, request)) continue;
-    if (other.place == 0) {
-      std::swap(other, request);
-      std::swap(w.origins[id], origin);
-    }
-    --other.place;
-  }
+/// The partitions of format 1 lose what is sent into them.
+bool is_lost_at_once(const World& w, const Event& message) {
+  return w.setup.is_format_1 && links::is_cut(w, message);
 }
 
 void doom(World& w, Task& task) {
@@ -47,11 +20,20 @@ void doom(World& w, Task& task) {
 }
 
 ValueId with_reply(World& w, ValueId list, ValueId reply) {
-  if (const ValueId* known = w.sorted_replies.find(index(list), index(reply))) return *known;
-  Value longer = list == kNo<ValueId> ? Value::list({}) : w.symbols.values[list];
-  longer.items.push_back(w.symbols.values[reply]);
-  std::sort(longer.items.begin(), longer.items.end());
-  return w.sorted_replies.insert(index(list), index(reply), w.symbols.values.id_of(longer));
+  const World::SortedReplies* sorted = w.sorted_replies.find(index(list), index(reply));
+  if (sorted == nullptr) {
+    Value longer = list == kNo<ValueId> ? Value::list({}) : w.symbols.values[list];
+    const Value& added = w.symbols.values[reply];
+    const bool orders_names = (added.kind == Value::Kind::Text || added.kind == Value::Kind::List) &&
+                              std::ranges::any_of(longer.items, [&](const Value& other) {
+                                return other.kind == added.kind && other != added;
+                              });
+    longer.items.push_back(added);
+    std::sort(longer.items.begin(), longer.items.end());
+    sorted = &w.sorted_replies.insert(index(list), index(reply), {w.symbols.values.id_of(longer), orders_names});
+  }
+  if (sorted->orders_names) w.tally.occurred.add(Occurrence::OrderOfNames);
+  return sorted->list;
 }
 
 void collect(World& w, Task& task, ValueId reply) {
@@ -74,25 +56,43 @@ void answer(World& w, Task& task, Slot slot) {
   processes::offer(w, {.kind = Cue::Kind::Reply, .slot = slot, .client = task.client, .value = end_call(w, task)});
 }
 
-/// Replies on their way are dropped; requests on their way become strays.
-void stop_waiting(World& w, ProcessId process, Slot slot) {
+Fact fact_about(Fact::Kind kind, const Event& message, FaultKind fault) {
+  return {.kind = kind,
+          .client = message.client,
+          .node = message.node,
+          .slot = message.slot,
+          .command = message.kind == Event::Kind::Request ? CommandId{message.detail} : kNo<CommandId>,
+          .fault = fault};
+}
+
+/// Replies on their way are dropped; requests on their way become strays. If the connection `closes`, a request
+/// that a silent node has not taken goes with it.
+void stop_waiting(World& w, ProcessId process, Slot slot, bool closes) {
   if (!w.state.blocked.empty()) blocking::withdraw(w, process, slot);
   for (const EventId id : ids(w.state.events)) {
     Event& event = w.state.events[id];
-    if (!is_from(w, event, process, slot) || event.standing != Standing::Awaited) continue;
+    if (!is_from(w, event, process, slot)) continue;
+    if (closes && (w.has_delays || w.tracks_wait)) event.set(Event::kClosed);
+    if (event.standing != Standing::Awaited) continue;
     if (event.kind == Event::Kind::Reply) {
       w.drop(id);
-      continue;
+    } else if (closes && event.has(Event::kAwaitsNode)) {
+      const Event unsent = event;
+      w.drop(id);
+      links::leave(w, unsent);
+      w.tell([&] { return fact_about(Fact::Kind::RequestLost, unsent, kNo<FaultKind>); });
+    } else {
+      event.standing = Standing::Stray;
+      event.set(Event::kLosesReply, false);
+      ++w.task(process, slot).strays;
     }
-    event.standing = Standing::Stray;
-    event.loses_reply = false;
-    ++w.task(process, slot).strays;
   }
 }
 
-void set_timeout(World& w, Task& task, Slot slot, Duration own_wait, const Label& label) {
+/// `beyond` is what the time left differs by from network.timeout.
+void set_timeout(World& w, Task& task, Slot slot, Duration beyond, const Label& label) {
   task.timeout = w.post({.kind = Event::Kind::Timeout, .slot = slot, .client = task.client},
-                        clocks::real(w, w.process_of(task.client), Range(w.setup.network.timeout + own_wait)),
+                        clocks::real(w, w.process_of(task.client), Range(w.setup.network.timeout + beyond)),
                         label.about(Topic::Timeout));
 }
 
@@ -116,29 +116,20 @@ bool is_decided(World& w, const Task& task) {
 
 void lose(World& w, const Event& message, Fact::Kind kind, FaultKind fault) {
   if (message.standing == Standing::Awaited) doom(w, task_of(w, message));
-  const CommandId command = message.kind == Event::Kind::Request ? CommandId{message.detail} : kNo<CommandId>;
-  w.tell([&] {
-    return Fact{.kind = kind,
-                .client = message.client,
-                .node = message.node,
-                .slot = message.slot,
-                .command = command,
-                .fault = fault};
-  });
+  w.tell([&] { return fact_about(kind, message, fault); });
 }
 
 void send(World& w, Task& task, Event request, const Label& label) {
-  if (is_cut(w, request.client, request.node)) {
-    return lose(w, request, Fact::Kind::RequestLost, FaultKind::Partition);
-  }
+  if (is_lost_at_once(w, request)) return lose(w, request, Fact::Kind::RequestLost, FaultKind::Partition);
   if (w.has_call_faults) {
     if (faults::hits_call(w, FaultKind::LostRequest, request.client, request.node, label)) {
       return lose(w, request, Fact::Kind::RequestLost, FaultKind::LostRequest);
     }
-    request.loses_reply = faults::hits_call(w, FaultKind::LostReply, request.client, request.node, label);
-    if (request.loses_reply) doom(w, task);
+    request.set(Event::kLosesReply,
+                faults::hits_call(w, FaultKind::LostReply, request.client, request.node, label));
+    if (request.has(Event::kLosesReply)) doom(w, task);
   }
-  if (task.strays != 0) request.place = count_on_link(w, request);
+  if (task.strays != 0) request.place = links::count(w, request);
   w.origins[w.post(request, w.setup.network.latency, label)] = label;
 }
 
@@ -148,7 +139,7 @@ void arm(World& w, Task& task, const Action& action, const Label& label) {
   const Duration round_trip = 2 * w.setup.network.latency.high;
   const Range timeout = clocks::real(w, w.process_of(task.client), Range(w.setup.network.timeout));
   const bool may_fire = round_trip >= timeout.low || w.state.progress.partitions_to_heal != 0 || own_wait != 0ms ||
-                        w.remote != nullptr;
+                        w.remote != nullptr || (task.strays != 0 && w.has_delays);
   if (task.is_doomed || (may_fire && own_wait != kForever)) {
     set_timeout(w, task, action.slot, own_wait == kForever ? 0ms : own_wait, label);
   }
@@ -164,8 +155,27 @@ void arm(World& w, Task& task, const Action& action, const Label& label) {
 
 void post_disconnect(World& w, const Event& event, Duration after) {
   const Range latency = w.setup.network.latency;
-  w.post(event, {after + latency.low, after + latency.high},
-         w.label(Topic::Push, event.client, kNo<Phase>, ++w.counters[event.client].pushes));
+  const Label label = w.label(Topic::Push, event.client, kNo<Phase>, ++w.counters[event.client].pushes);
+  w.origins[w.post(event, {after + latency.low, after + latency.high}, label)] = label;
+}
+
+bool stays_silent(World& w, const Event& request, const Label& origin) {
+  return w.has_delays && servers::route(w, w.process_of(request.client), request.node) == kNo<StoreId> &&
+         !request.has(Event::kClosed) && w.scheduler.choose(2, origin.about(Topic::Silence)) == 1;
+}
+
+/// The call may have no timeout yet. This one counts from its sending, which was at least one latency ago.
+void await_node(World& w, Event request, const Label& origin) {
+  request.set(Event::kAwaitsNode);
+  links::hold(w, request, origin);
+  w.tell([&] { return fact_about(Fact::Kind::RequestDelayed, request, kNo<FaultKind>); });
+  if (request.standing != Standing::Awaited || task_of(w, request).timeout != kNo<EventId> ||
+      w.server_kind().own_wait(w.symbols.commands[CommandId{request.detail}]) == kForever) {
+    return;
+  }
+  Label call = origin;
+  call.node = kNo<NodeId>;
+  set_timeout(w, task_of(w, request), request.slot, -w.setup.network.latency.low, call);
 }
 
 /// Gives the reply, or none if the command waits on the server.
@@ -177,13 +187,13 @@ ValueId serve(World& w, const Event& request, const Label& origin) {
   }
   if (w.remote != nullptr) [[unlikely]] {
     w.remote->send(request, w.symbols.commands[CommandId{request.detail}]);
-    if (request.standing == Standing::Awaited) blocking::park(w, store, request, kForever, origin);
+    if (request.standing == Standing::Awaited) blocking::park(w, store, request, nullptr, origin);
     return kNo<ValueId>;
   }
-  const Effect& effect = servers::effect_of(w, store, request);
+  const Effect& effect = servers::effect_of(w, store, request, origin);
   if (!effect.blocks || request.standing != Standing::Awaited)
     return servers::execute(w, store, request, effect, origin);
-  blocking::park(w, store, request, *effect.blocks, origin, effect.awaits);
+  blocking::park(w, store, request, &effect, origin);
   return kNo<ValueId>;
 }
 
@@ -204,9 +214,16 @@ ValueId reject(World& w, const Event& request, StoreId store, bool was_blocked) 
   return is_down ? w.replies.down : w.replies.busy;
 }
 
+void fail_blocked(World& w, const Event& request, const Label& origin) {
+  const ValueId error = reject(w, request, kNo<StoreId>, true);
+  if (w.scheduler.choose(2, origin.about(Topic::Silence)) == 0) return reply_to(w, request, error, origin);
+  lose(w, request, Fact::Kind::ReplyLost, kNo<FaultKind>);
+  notice_loss(w, request, origin);
+}
+
 void reply_to(World& w, const Event& request, ValueId value, const Label& origin) {
-  if (request.loses_reply) return lose(w, request, Fact::Kind::ReplyLost, FaultKind::LostReply);
-  if (is_cut(w, request.client, request.node)) {
+  if (request.has(Event::kLosesReply)) return lose(w, request, Fact::Kind::ReplyLost, FaultKind::LostReply);
+  if (is_lost_at_once(w, request)) {
     lose(w, request, Fact::Kind::ReplyLost, FaultKind::Partition);
     return notice_loss(w, request, origin);
   }
@@ -240,6 +257,7 @@ void call(World& w, ClientId client, const Action& action) {
   if (action.goodbye != kNo<CommandId>) task.own_command = action.goodbye;
   task.awaited = static_cast<uint8_t>(task.is_fan_out ? w.state.nodes.size() : 1);
   w.tally.singled_out_a_node |= !task.is_fan_out;
+  w.tally.nodes_called |= task.is_fan_out ? ~NodeSet{} : just(action.node);
   w.tell([&] {
     return Fact{.kind = Fact::Kind::Sent,
                 .client = client,
@@ -265,9 +283,20 @@ void call(World& w, ClientId client, const Action& action) {
 
 void on_request(World& w, Event request, EventId id) {
   Label origin = w.origins[id];
-  take_first_on_link(w, request, origin);
+  const bool is_plain = !w.has_delays && request.place == 0;
+  const links::Arrival arrival = is_plain ? links::Arrival::Arrives : links::arrive(w, request, origin);
+  if (arrival == links::Arrival::IsHeld) {
+    return w.tell([&] {
+      return fact_about(Fact::Kind::RequestDelayed, request,
+                        links::is_cut(w, request) ? FaultKind::Partition : kNo<FaultKind>);
+    });
+  }
+  if (arrival == links::Arrival::Arrives && stays_silent(w, request, origin)) return await_node(w, request, origin);
+  if (arrival == links::Arrival::Arrives && request.has(Event::kRepeats)) return links::repeat(w, request, origin);
+  // A request that is awaited is the last on its link.
+  if (request.standing != Standing::Awaited) links::leave(w, request);
   if (request.standing == Standing::Stray) --task_of(w, request).strays;
-  if (is_cut(w, request.client, request.node)) {
+  if (arrival == links::Arrival::IsLost) {
     lose(w, request, Fact::Kind::RequestLost, FaultKind::Partition);
     return notice_loss(w, request, origin);
   }
@@ -276,16 +305,23 @@ void on_request(World& w, Event request, EventId id) {
   if (request.standing == Standing::Awaited && reply != kNo<ValueId>) reply_to(w, request, reply, origin);
 }
 
-void on_reply(World& w, const Event& reply, EventId id) {
-  if (reply.node != kNo<NodeId> && is_cut(w, reply.client, reply.node)) {
-    lose(w, reply, Fact::Kind::ReplyLost, FaultKind::Partition);
-    return notice_loss(w, reply, Label(w.origins[id]));
+void on_reply(World& w, Event reply, EventId id) {
+  if (w.has_delays && reply.node != kNo<NodeId>) {
+    Label origin = w.origins[id];
+    const links::Arrival arrival = links::arrive(w, reply, origin);
+    if (arrival == links::Arrival::IsHeld) {
+      return w.tell([&] { return fact_about(Fact::Kind::ReplyDelayed, reply, FaultKind::Partition); });
+    }
+    if (arrival == links::Arrival::IsLost) {
+      lose(w, reply, Fact::Kind::ReplyLost, FaultKind::Partition);
+      return notice_loss(w, reply, origin);
+    }
   }
   Task& task = task_of(w, reply);
   collect(w, task, ValueId{reply.detail});
   if (--task.awaited != 0) {
     if (!is_decided(w, task)) return;
-    stop_waiting(w, w.process_of(reply.client), reply.slot);
+    stop_waiting(w, w.process_of(reply.client), reply.slot, false);
   }
   answer(w, task, reply.slot);
 }
@@ -295,7 +331,9 @@ void on_give_up(World& w, const Event& event) {
   Task& task = task_of(w, event);
   (is_timeout ? task.timeout : task.interrupt) = kNo<EventId>;
   if (!is_timeout) faults::count(w, FaultKind::Interrupt);
-  stop_waiting(w, w.process_of(event.client), event.slot);
+  stop_waiting(w, w.process_of(event.client), event.slot, true);
+  replication::disown_writes(w, w.process_of(event.client), event.slot);
+  w.tell([&] { return Fact{.kind = Fact::Kind::GaveUpCall, .client = event.client, .slot = event.slot}; });
   for (; task.awaited > 0; --task.awaited) collect(w, task, is_timeout ? w.replies.timeout : w.replies.interrupted);
   answer(w, task, event.slot);
 }
@@ -314,10 +352,10 @@ void disconnect(World& w, ProcessId process, Slot slot) {
                     0ms);
 }
 
-// TCP sends the news again until it gets through.
-void on_disconnect(World& w, const Event& event) {
-  constexpr Duration kResend = 1s;
-  if (is_cut(w, event.client, event.node)) return post_disconnect(w, event, kResend);
+void on_disconnect(World& w, Event event, EventId id) {
+  constexpr Duration kResendInFormat1 = 1s;
+  if (is_lost_at_once(w, event)) return post_disconnect(w, event, kResendInFormat1);
+  if (Label origin = w.origins[id]; links::arrive(w, event, origin) == links::Arrival::IsHeld) return;
   const StoreId store = servers::route(w, w.process_of(event.client), event.node);
   if (store == kNo<StoreId>) return;
   const bool frees_a_lock = servers::run_own(w, store, CommandId{event.detail}, {});
@@ -332,19 +370,17 @@ void on_disconnect(World& w, const Event& event) {
   });
 }
 
-void hang_up(World& w, ProcessId process, Slot slot) {
+void hang_up(World& w, ProcessId process, Slot slot, bool closes) {
   Task& task = w.task(process, slot);
-  if (task.awaited != 0) {
-    stop_waiting(w, process, slot);
-    end_call(w, task);
-  }
+  if (task.awaited != 0 || task.strays != 0) stop_waiting(w, process, slot, closes);
+  if (task.awaited != 0) end_call(w, task);
   // The slot's next task has links of its own, so the strays move, in order, behind the slot's other orphans.
   for (uint16_t place = 0; task.strays != 0; ++place) {
     for (Event& event : w.state.events) {
       if (!is_from(w, event, process, slot) || event.standing != Standing::Stray || event.place != place) continue;
       Event orphan = event;
       orphan.standing = Standing::Orphan;
-      orphan.place = count_on_link(w, orphan);
+      orphan.place = links::count(w, orphan);
       event = orphan;
       --task.strays;
     }

@@ -12,11 +12,16 @@ struct Fact {
     Blocked,
     Executed,
     Rejected,
+    /// A message is held up by a partition, or a node that is down says nothing.
+    RequestDelayed,
+    ReplyDelayed,
     RequestLost,
     ReplyLost,
+    GaveUpCall,
     Answered,
     /// Messages to subscribers.
     Pushed,
+    PushDelayed,
     PushLost,
     Heard,
     Unsubscribed,
@@ -32,6 +37,8 @@ struct Fact {
     Aborted,
     Unconfirmed,
     ToldLost,
+    /// A client has heard nothing of its session for too long.
+    GaveUpSession,
     TaskBegan,
     TimerRead,
     Probing,
@@ -42,6 +49,7 @@ struct Fact {
     Evicted,
     CopySent,
     Copied,
+    Saved,
     // The stock.
     StockRead,
     ReadRefused,
@@ -78,6 +86,8 @@ struct Fact {
   Property property{};
   /// Executed and Rejected: the command had been waiting on the server.
   bool was_blocked = false;
+  /// Executed: nobody waits for its reply any more.
+  bool is_unheeded = false;
   const Effect* effect = nullptr;
 };
 

@@ -3,12 +3,28 @@
 namespace locklab::outages {
 namespace {
 
+/// The first primary, if it has come back as a replica, is the last.
 std::vector<uint8_t> replicas_of(const World& w, NodeId node) {
   std::vector<uint8_t> replicas;
-  for (uint8_t which = 1; which <= w.setup.servers.replicas; ++which) {
+  for (uint32_t turn = 1; turn <= w.setup.servers.replicas + 1; ++turn) {
+    const auto which = static_cast<uint8_t>(turn % (w.setup.servers.replicas + 1));
     if (w.state.stores[w.store(node, which)].follows) replicas.push_back(which);
   }
   return replicas;
+}
+
+/// A lost primary comes back as a replica. Only WAIT and a further failover could tell.
+bool rejoins(const World& w) { return w.tracks_wait || w.fault(FaultKind::Failover).count > 1; }
+
+void mark_laggards(World& w, NodeId node) {
+  const auto missing = [&](uint8_t which) {
+    return std::ranges::count_if(w.state.backlog, [&](const Write& write) {
+      return write.to == w.store(node, which) && write.ends_batch != 0;
+    });
+  };
+  const std::vector<uint8_t> replicas = replicas_of(w, node);
+  const auto least = missing(std::ranges::min(replicas, {}, missing));
+  for (const uint8_t which : replicas) w.state.stores[w.store(node, which)].is_behind = missing(which) > least;
 }
 
 template <class T>
@@ -18,8 +34,9 @@ T pick_among(World& w, const std::vector<T>& options, const Label& label) {
 
 void take_down(World& w, NodeId node, Event::Kind comeback, const Label& label) {
   w.state.nodes[node].is_up = false;
-  replication::drop_backlog(w, node);
   recovery::begin_busy(w);
+  replication::drop_backlog(w, node);
+  links::on_outage(w, node);
   w.origins[w.post({.kind = comeback, .node = node}, w.fault(label.fault).down, label.about(Topic::Length))] =
       label;
 }
@@ -27,6 +44,7 @@ void take_down(World& w, NodeId node, Event::Kind comeback, const Label& label) 
 void bring_up(World& w, NodeId node, const Label& origin) {
   w.state.nodes[node].is_up = true;
   replication::resync(w, node, origin);
+  links::on_return(w, node);
   recovery::end_busy(w);
 }
 
@@ -52,7 +70,7 @@ bool restart(World& w, const Label& label) {
   const Persistence persistence = is_consensus ? Persistence::Always : w.fault(FaultKind::Restart).persistence;
   (is_consensus ? servers::stop_leases : servers::lose_memory)(w, primary);
   if (persistence == Persistence::None) replication::overwrite(w, primary, kNo<StoreId>);
-  if (persistence == Persistence::EverySecond) {
+  if (persistence == Persistence::EverySecond || persistence == Persistence::Snapshot) {
     replication::overwrite(w, primary, w.store(node, w.stores_per_node - 1));
   }
   w.tell([&] { return Fact{.kind = Fact::Kind::Stopped, .node = node, .store = primary, .fault = label.fault}; });
@@ -73,6 +91,7 @@ bool fail_over(World& w, const Label& label) {
   const NodeId node = faults::pick_node(w, label);
   const Node before = w.state.nodes[node];
   if (!before.is_up || before.old_primary != Node::kNone || replicas_of(w, node).empty()) return false;
+  if (w.fault(FaultKind::Failover).promotes == Promotion::Freshest) mark_laggards(w, node);
   take_down(w, node, Event::Kind::Promote, label);
   const StoreId primary = w.store(node, before.primary);
   if (w.fault(FaultKind::Failover).stale.high > 0ms) {
@@ -87,8 +106,11 @@ bool fail_over(World& w, const Label& label) {
 
 void on_promote(World& w, NodeId node, const Label& origin) {
   Node& me = w.state.nodes[node];
-  const StoreId lost = w.store(node, std::exchange(me.primary, pick_among(w, replicas_of(w, node), origin)));
-  w.state.stores[lost].follows = w.setup.protocol.counts_replicas && me.old_primary == Node::kNone;
+  std::vector<uint8_t> heirs = replicas_of(w, node);
+  std::erase_if(
+      heirs, [&](uint8_t which) { return std::exchange(w.state.stores[w.store(node, which)].is_behind, false); });
+  const StoreId lost = w.store(node, std::exchange(me.primary, pick_among(w, heirs, origin)));
+  w.state.stores[lost].follows = rejoins(w) && me.old_primary == Node::kNone;
   const StoreId primary = w.store(node, me.primary);
   w.state.stores[primary].follows = false;
   bring_up(w, node, origin);
@@ -105,7 +127,7 @@ void on_stale_end(World& w, NodeId node, const Label& origin) {
   for (Process& process : w.state.processes) process.stale_at &= ~just(node);
   servers::lose_memory(w, old);
   replication::overwrite(w, old, kNo<StoreId>);
-  w.state.stores[old].follows = w.setup.protocol.counts_replicas;
+  w.state.stores[old].follows = rejoins(w);
   if (w.state.stores[old].follows && w.state.nodes[node].is_up) replication::copy_whole(w, old, origin);
   recovery::end_busy(w);
   w.tell([&] { return Fact{.kind = Fact::Kind::StaleEnded, .node = node, .store = old}; });
@@ -115,7 +137,10 @@ bool evict(World& w, const Label& label) {
   const NodeId node = faults::pick_node(w, label);
   const StoreId primary = w.store(node, w.state.nodes[node].primary);
   std::vector<KeyId> keys = servers::keys_in_order(w);
-  std::erase_if(keys, [&](KeyId key) { return w.peek(primary, key).deadline == kNo<EventId>; });
+  std::erase_if(keys, [&](KeyId key) {
+    const Entry entry = w.peek(primary, key);
+    return w.fault(FaultKind::Evict).keys == Evictable::All ? !entry.exists() : entry.deadline == kNo<EventId>;
+  });
   if (!w.state.nodes[node].is_up || keys.empty() || w.server_kind().nature != Nature::Cache) return false;
   const KeyId key = pick_among(w, keys, label);
   const ClientId owner = w.peek(primary, key).writer;

@@ -15,7 +15,9 @@ EventId set_alarm(World& w, ClientId client, Slot slot, uint32_t which, Range no
 }
 
 void set_beat(World& w, Task& task, Slot slot) {
-  task.beat = set_alarm(w, task.client, slot, kBeat, Range(Duration(task.period_ms)), Phase::Task);
+  const Duration period(task.period_ms);
+  const Duration lateness = task.is_heartbeat ? w.setup.protocol.heartbeat_lateness : 0ms;
+  task.beat = set_alarm(w, task.client, slot, kBeat, {period, period + lateness}, Phase::Task);
 }
 
 Task& open(World& w, ClientId client, Slot slot, Task::Kind kind) {
@@ -44,8 +46,14 @@ void end_wait(World& w, ProcessId process, Slot slot) {
   }
 }
 
+Task& timer_of(World& w, ProcessId process, const Action& action) {
+  invariant(index(action.timer) < w.slots().size() && w.task(process, action.timer).kind == Task::Kind::Timer,
+            "a timer that the code can reach is running");
+  return w.task(process, action.timer);
+}
+
 void await_timer(World& w, ProcessId process, const Action& action) {
-  Slot& waiter = w.task(process, action.timer).waiter;
+  Slot& waiter = timer_of(w, process, action).waiter;
   if (waiter != kNo<Slot> && waiter != action.slot) {
     throw BadInput(w.setup.protocol.place(action.line) + ": another task waits on this timer already");
   }
@@ -71,7 +79,7 @@ void await(World& w, ClientId client, const Action& action) {
   for (const Slot other : Ids<Slot>(task.awaits_timers ? w.slots().size() : 0)) {
     has_come |= w.task(process, other).waiter == slot && w.task(process, other).is_due;
   }
-  if (!has_come) return line::on_wait(w, client, slot);
+  if (!has_come) return;
   end_wait(w, process, slot);
   follow_with(w, {.kind = Cue::Kind::Wake, .slot = slot, .client = client});
 }
@@ -79,6 +87,7 @@ void await(World& w, ClientId client, const Action& action) {
 void close(World& w, ProcessId process, Slot slot) {
   network::hang_up(w, process, slot);
   network::disconnect(w, process, slot);
+  replication::disown_writes(w, process, slot);
   withdraw_cues(w, process, slot);
   end_wait(w, process, slot);
   Task& task = w.task(process, slot);
@@ -101,6 +110,7 @@ void repeat(World& w, ClientId client, const Action& action) {
   task.is_heartbeat = action.command != kNo<CommandId>;
   task.own_command = action.command;
   set_beat(w, task, action.slot);
+  if (task.is_heartbeat) heartbeats::note_contact(w, task, action.slot);
 }
 
 void rest(World& w, Task& task, Slot slot) {
@@ -123,13 +133,15 @@ void take_reading(World& w, ClientId client, const Action& action) {
   const ProcessId process = w.process_of(client);
   ValueId reading{};
   if (action.kind == Action::Kind::ReadTimer) {
-    const bool has_expired = w.task(process, action.timer).is_due;
+    const bool has_expired = timer_of(w, process, action).is_due;
     reading = has_expired ? w.replies.yes : w.replies.no;
     w.tell([&] { return Fact{.kind = Fact::Kind::TimerRead, .client = client, .amount = has_expired ? 1 : 0}; });
   } else {
     try {
-      reading = w.symbols.values.id_of(
-          Value::integer(clocks::read(w, process, action.kind == Action::Kind::ReadWallClock).count()));
+      const bool is_wall = action.kind == Action::Kind::ReadWallClock;
+      const Duration time = clocks::read(w, process, is_wall);
+      if (is_wall) records::note_reading(w, client, time);
+      reading = w.symbols.values.id_of(Value::integer(time.count()));
     } catch (const CannotTell& cause) {
       throw CannotTell(w.setup.protocol.place(action.line) + ": " + cause.what());
     }
@@ -146,7 +158,9 @@ void apply(World& w, ProcessId process, const Action& action) {
     case Kind::Sleep:
       w.task(process, action.slot).sleep =
           set_alarm(w, client, action.slot, kSleep, action.time, w.phase_of(client, action.slot));
-      return line::on_wait(w, client, action.slot);
+      return;
+    case Kind::Waits: return line::on_wait(w, client);
+    case Kind::DependsOn: return line::depend_on(w, client, action.slot);
     case Kind::AlsoUntilTimer: return await_timer(w, process, action);
     case Kind::AlsoUntilExpiry: return await_expiry(w, client, action);
     case Kind::Await: return await(w, client, action);
@@ -180,10 +194,9 @@ void resume(World& w, const Cue& cue) {
 }
 
 void tick(World& w, const Cue& cue) {
-  const Task& task = w.task(w.process_of(cue.client), cue.slot);
-  if (!task.is_heartbeat) return run(w, cue.client, {.kind = Input::Kind::Tick, .slot = cue.slot});
-  network::call(w, cue.client,
-                {.kind = Action::Kind::Call, .slot = cue.slot, .node = NodeId{}, .command = task.own_command});
+  if (!w.task(w.process_of(cue.client), cue.slot).is_heartbeat)
+    return run(w, cue.client, {.kind = Input::Kind::Tick, .slot = cue.slot});
+  heartbeats::send(w, cue);
 }
 
 void take_reply(World& w, const Cue& cue) {
@@ -192,10 +205,7 @@ void take_reply(World& w, const Cue& cue) {
   });
   Task& task = w.task(w.process_of(cue.client), cue.slot);
   if (!task.is_heartbeat) return resume(w, cue);
-  if (cue.value != w.replies.no) return rest(w, task, cue.slot);
-  task.is_heartbeat = false;
-  task.own_command = kNo<CommandId>;
-  tick(w, cue);
+  if (heartbeats::take_reply(w, cue)) rest(w, task, cue.slot);
 }
 
 void handle(World& w, const Cue& cue) {
@@ -210,6 +220,7 @@ void handle(World& w, const Cue& cue) {
     case Kind::WorkEnd: return workload::end_work(w, cue.client);
     case Kind::Tick: return tick(w, cue);
     case Kind::Reply: return take_reply(w, cue);
+    case Kind::Silence: return heartbeats::give_up(w, cue);
     case Kind::Wake:
     case Kind::Reading: return resume(w, cue);
     case Kind::Message:
@@ -259,7 +270,7 @@ void run(World& w, ClientId client, Input input) {
   const ProcessId process = w.process_of(client);
   if (w.shortcuts.runs_directly) {
     if (!w.executors[process])
-      w.executors[process] = std::make_shared<Executor>(w.setup, w.symbols, process, w.reactions.host());
+      w.executors[process] = std::make_shared<Executor>(w.setup, w.symbols, process, w.reactions.host(process));
     // The last of its actions may end the process.
     const std::shared_ptr<Executor> executor = w.executors[process];
     for (const Action& action : executor->react(input)) apply(w, process, action);
@@ -268,6 +279,7 @@ void run(World& w, ClientId client, Input input) {
   HistoryId& history = w.state.processes[process].history;
   const Reaction& reaction = w.reactions.to(process, history, input);
   history = reaction.next;
+  w.tally.params_read |= reaction.params_read;
   for (const Action& action : reaction.actions) apply(w, process, action);
 }
 
@@ -290,6 +302,9 @@ void on_alarm(World& w, const Event& alarm) {
   const ProcessId process = w.process_of(alarm.client);
   Task& task = w.task(process, alarm.slot);
   (alarm.detail == kSleep ? task.sleep : alarm.detail == kEcho ? task.echo : task.beat) = kNo<EventId>;
+  if (alarm.detail == kSleep && task.is_heartbeat) {
+    return offer(w, {.kind = Cue::Kind::Silence, .slot = alarm.slot, .client = alarm.client});
+  }
   if (alarm.detail == kEcho && task.echo_state != Task::Echo::Awaited) {
     task.echo_state = Task::Echo::Past;
     return;

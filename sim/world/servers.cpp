@@ -24,15 +24,6 @@ void cancel_deadline(World& w, EventId deadline) {
   w.drop(deadline);
 }
 
-bool takes_from_another(const World& w, const Entry& old, const Change& change, ClientId sender) {
-  const bool disturbs = w.server_kind().nature == Nature::Database
-                            ? change.is_disturbed
-                            : change.value == kNo<ValueId> || change.expiry != Expiry::Kept;
-  return old.exists() && old.writer != sender && disturbs && !change.is_hidden &&
-         (w.shortcuts.protect_the_gone || !w.state.contenders[old.writer].is_gone()) &&
-         (change.is_disturbed || is_lock(w, change.key, old));
-}
-
 /// A database's lock may be released by a write. What that leaves is nobody's, and so is a time that is no lease.
 ClientId signer_of(const World& w, const Change& change, ClientId sender) {
   if (w.server_kind().nature != Nature::Database) return sender;
@@ -41,9 +32,11 @@ ClientId signer_of(const World& w, const Change& change, ClientId sender) {
   return is_no_lease || (me.stage == Stage::Releasing && !me.is_confirming) ? w.setup.probe() : sender;
 }
 
-void apply(World& w, StoreId store, const Change& change, const Event& request, const Label& label) {
+void apply(World& w, StoreId store, const Change& change, const Event& request, const Label& label,
+           uint32_t ownership) {
   if (change.value == kNo<ValueId>) return put(w, store, change.key, {});
   Entry entry = w.peek(store, change.key);
+  entry.ownership = ownership;
   entry.value = change.value;
   if (change.is_signed) entry.writer = signer_of(w, change, request.client);
   if (change.expiry == Expiry::Cleared) entry.deadline = kNo<EventId>;
@@ -62,9 +55,14 @@ void replicate(World& w, const Event& request, const Effect& effect, const Label
   for (const Change& change : effect.changes) {
     if (!change.is_hidden) keys.push_back(change.key);
   }
-  const Sender sender{request.client, request.slot};
-  if (!keys.empty() && request.standing != Standing::Orphan) replication::note_write(w, sender, !is_on_primary);
-  if (is_on_primary) replication::send(w, request.node, keys, origin, sender);
+  const bool is_heeded =
+      request.standing == Standing::Awaited ||
+      (request.standing == Standing::Stray && (w.setup.is_format_1 || !request.has(Event::kClosed)));
+  const Sender sender = is_heeded ? Sender{request.client, request.slot} : Sender{w.setup.probe(), kNo<Slot>};
+  if (!keys.empty()) replication::note_write(w, sender, !is_on_primary);
+  if (!is_on_primary) return;
+  replication::send(w, request.node, keys, origin, sender);
+  if (is_heeded) replication::note_command(w, request.node, sender);
 }
 
 /// No key has more time left than its TTL, and what clocks that go back or run apart can add to that.
@@ -82,47 +80,65 @@ CommandId about_lease(World& w, const std::string& verb, KeyId lease) {
 /// Answers a command's questions about more than keys.
 class Informant {
  public:
-  Informant(World& world, StoreId store, const Event& request) : w(world), store_(store), request_(request) {}
+  Informant(World& world, StoreId store, const Event& request, const Label& origin)
+      : w(world), store_(store), request_(request), origin_(origin) {}
 
+  /// An answer may be a choice, so it is worked out once.
   [[gnu::noinline]] uint64_t answer(Question question) {
-    switch (question.kind) {
-      case Question::Kind::TimeLeft: return time_left(question.key);
-      case Question::Kind::Now: return static_cast<uint64_t>(clocks::read(w, request_.node).count());
-      case Question::Kind::Listeners: return channels::count_listeners(w, store_, question.key);
-      default: break;
-    }
-    if (!w.setup.protocol.counts_replicas) {
-      throw BadInput(
-          "WAIT works only if its name stands whole in the lock's source; in C++, set Protocol::counts_replicas");
-    }
-    if (request_.standing != Standing::Orphan &&
-        w.task(w.process_of(request_.client), request_.slot).has_lost_write)
-      return UINT64_MAX;
-    return replication::count_in_step(w, store_, {request_.client, request_.slot});
+    const auto known = std::ranges::find(told_, question, &std::pair<Question, uint64_t>::first);
+    return known != told_.end() ? known->second : told_.emplace_back(question, work_out(question)).second;
   }
 
  private:
-  /// Under a proof this is a choice, so it is made once.
+  uint64_t work_out(Question question) {
+    switch (question.kind) {
+      case Question::Kind::TimeLeft: return time_left(question.key);
+      case Question::Kind::ExpiresWithin:
+        return w.scheduler.is_due_within(w.peek(store_, question.key).deadline, Duration(question.ms)) ? 1 : 0;
+      case Question::Kind::Now: return now();
+      case Question::Kind::Listeners: return channels::count_listeners(w, store_, question.key);
+      case Question::Kind::Variant: return w.scheduler.choose(2, origin_.about(Topic::Variant));
+      default: break;
+    }
+    if (!w.setup.protocol.counts_replicas) throw BadInput("WAIT and INFO need Protocol::counts_replicas");
+    w.tally.occurred.add(Occurrence::CountOfReplicas);
+    if (question.kind == Question::Kind::ReplicasConnected) return replication::count_connected(w, store_);
+    return has_lost_connection() ? UINT64_MAX
+                                 : replication::count_in_step(w, store_, {request_.client, request_.slot});
+  }
+
+  /// A write that will reach no replica has cost its connection, unless this is the old primary that took it.
+  bool has_lost_connection() {
+    const bool is_old_primary = w.which(store_) == w.state.nodes[request_.node].old_primary;
+    return request_.standing != Standing::Orphan && (!is_old_primary || w.setup.is_format_1) &&
+           w.task(w.process_of(request_.client), request_.slot).has_lost_write;
+  }
+
+  uint64_t now() {
+    const Duration time = clocks::read(w, request_.node);
+    records::note_reading(w, request_.client, time);
+    return static_cast<uint64_t>(time.count());
+  }
+
   uint64_t time_left(KeyId key) {
-    const auto known = std::ranges::find(told_, key, &std::pair<KeyId, uint64_t>::first);
-    if (known != told_.end()) return known->second;
     ++w.tally.time_readings;
     const EventId deadline = w.peek(store_, key).deadline;
     const std::optional<Duration> left = w.scheduler.time_left(deadline);
     if (left > 0ms) w.reactions.expect_no_repeats();
-    return told_
-        .emplace_back(key, left ? 2 * left->count() : 2 * most_time_left(w, w.state.events[deadline]).count() + 1)
-        .second;
+    return static_cast<uint64_t>(left ? 2 * left->count()
+                                      : 2 * most_time_left(w, w.state.events[deadline]).count() + 1);
   }
 
   World& w;  // NOLINT(readability-identifier-naming): as in every other part of the world
   StoreId store_;
   const Event& request_;
-  std::vector<std::pair<KeyId, uint64_t>> told_;
+  const Label& origin_;
+  std::vector<std::pair<Question, uint64_t>> told_;
 };
 
 void do_the_rest(World& w, StoreId store, const Event& request, const Effect& effect, const Label& origin) {
   if (!effect.complaint.empty()) w.tally.complaint = &effect.complaint;
+  w.tally.occurred.add(effect.occurred);
   for (const auto& [channel, message] : effect.messages) channels::publish(w, store, channel, message);
   if (request.standing != Standing::Awaited) return;
   if (effect.subscribes != kNo<KeyId>)
@@ -139,9 +155,9 @@ StoreId route(const World& w, ProcessId process, NodeId node) {
   return target.is_up ? w.store(node, target.primary) : kNo<StoreId>;
 }
 
-const Effect& effect_of(World& w, StoreId store, const Event& request) {
+const Effect& effect_of(World& w, StoreId store, const Event& request, const Label& origin) {
   const CommandId command{request.detail};
-  Informant informant(w, store, request);
+  Informant informant(w, store, request, origin);
   const auto place = [&] { return w.setup.protocol.place(w.symbols.commands[command].line) + ": "; };
   try {
     return w.effects.of(command, [&](Question question) {
@@ -163,18 +179,19 @@ ValueId execute(World& w, StoreId store, const Event& request, const Effect& eff
   ClientId victim{};
   Label label = origin.about(Topic::Expiry);
   for (const Change& change : effect.changes) {
-    const Entry old = w.peek(store, change.key);
-    if (takes_from_another(w, old, change, request.client)) {
-      std::tie(theft, victim) = std::pair(&change, old.writer);
-    }
-    apply(w, store, change, request, label);
-    ++label.item;
+    const records::Ruling ruling = w.setup.check.has(Property::OwnerRelease)
+                                       ? records::judge(w, w.peek(store, change.key), change, request)
+                                       : records::Ruling{};
+    if (ruling.victim != kNo<ClientId>) std::tie(theft, victim) = std::pair(&change, ruling.victim);
+    apply(w, store, change, request, label, ruling.ownership);
+    // The server's own notes have no deadlines to tell apart.
+    if (!change.is_hidden || change.is_signed || w.setup.is_format_1) ++label.item;
   }
   const Node& node = w.state.nodes[request.node];
-  if (w.stores_per_node > 1) replicate(w, request, effect, origin, node.is_up && w.which(store) == node.primary);
+  const bool is_on_primary = node.is_up && w.which(store) == node.primary;
+  if (w.stores_per_node > 1) replicate(w, request, effect, origin, is_on_primary);
   if (effect.does_more) do_the_rest(w, store, request, effect, origin);
-  if (w.setup.protocol.new_host && !w.setup.workload.attempts &&
-      (!effect.changes.empty() || !effect.messages.empty())) {
+  if (w.shortcuts.reuse_tokens && (!effect.changes.empty() || !effect.messages.empty())) {
     Contender& sender = w.state.contenders[request.client];
     sender.has_left_mark = sender.stage == Stage::Acquiring;
   }
@@ -190,6 +207,7 @@ ValueId execute(World& w, StoreId store, const Event& request, const Effect& eff
               .value = reply,
               .amount = std::ranges::count(effect.changes, false, &Change::is_hidden),
               .was_blocked = was_blocked,
+              .is_unheeded = request.standing == Standing::Orphan || request.has(Event::kClosed),
               .effect = &effect};
     reply = fact.value = w.observer->reply_to(fact);
     w.observer->observe(fact);
@@ -201,7 +219,12 @@ ValueId execute(World& w, StoreId store, const Event& request, const Effect& eff
               .command = command,
               .value = theft->value,
               .key = theft->key,
+              .amount = theft->is_signed ? 1 : 0,
               .property = Property::OwnerRelease});
+  }
+  if (w.stores_per_node > 1 && is_on_primary &&
+      std::ranges::count(effect.changes, false, &Change::is_hidden) != 0) {
+    replication::maybe_take_snapshot(w, request.node, origin);
   }
   return reply;
 }
@@ -216,15 +239,18 @@ bool run_own(World& w, StoreId store, CommandId command, const Label& origin) {
   bool is_visible = false;
   for (const Change& change : effect.changes) {
     is_visible |= w.peek(store, change.key).writer != kNo<ClientId>;
-    apply(w, store, change, request, origin.about(Topic::Expiry));
+    apply(w, store, change, request, origin.about(Topic::Expiry), w.peek(store, change.key).ownership);
   }
   do_the_rest(w, store, request, effect, origin);
   return is_visible;
 }
 
 void stop_leases(World& w, StoreId store) {
-  for (const KeyId key : keys_in_order(w))
-    put(w, store, key, {w.peek(store, key).value, kNo<EventId>, w.peek(store, key).writer});
+  for (const KeyId key : keys_in_order(w)) {
+    Entry entry = w.peek(store, key);
+    entry.deadline = kNo<EventId>;
+    put(w, store, key, entry);
+  }
 }
 
 void renew_leases(World& w, StoreId store, const Label& origin) {
@@ -266,6 +292,8 @@ void on_expire(World& w, const Event& expiry, EventId id) {
     const StoreId store = w.store(expiry.node, which);
     if (w.peek(store, key).deadline != id) continue;
     const ClientId owner = w.peek(store, key).writer;
+    if (!w.state.stores[store].follows) records::on_expire(w, w.peek(store, key));
+    if (!w.state.blocked.empty()) w.changed_keys.push_back(key);
     entry_at(w, store, key).deadline = kNo<EventId>;
     if (!w.server_kind().ends_lease.empty()) run_own(w, store, about_lease(w, w.server_kind().ends_lease, key), {});
     entry_at(w, store, key) = {};

@@ -48,7 +48,14 @@ struct Event {
     Alarm,
     Expire,
     Copy,
+    /// A replica's stream, which a partition held up, flows again.
+    Resend,
     Recovery,
+    Linger,
+    /// The time for a release is up; the last messages may have landed; and a newcomer tries the lock.
+    ReleaseLimit,
+    Landing,
+    Newcomer,
     Strike,
     Wake,
     GapEnd,
@@ -57,25 +64,55 @@ struct Event {
     Promote,
     StaleEnd,
   };
+  /// What has befallen a message.
+  enum Mark : uint8_t {
+    kLosesReply = 1U << 0U,
+    /// It has no due time: it waits for its link, for the message before it, or for its node.
+    kHeld = 1U << 1U,
+    kAwaitsNode = 1U << 2U,
+    /// It was held, and is on its way again.
+    kResent = 1U << 3U,
+    /// Its connection has closed, so if it is delayed it may never arrive.
+    kClosed = 1U << 4U,
+    /// A proof has let it stand for any number of its like, so it arrives again and again until it is lost.
+    kRepeats = 1U << 5U,
+  };
   Kind kind = Kind::None;
   NodeId node = kNo<NodeId>;
   Standing standing = Standing::Awaited;
-  bool loses_reply = false;
+  uint8_t marks = 0;
   /// Expire has no slot, and keeps here its TTL in whole seconds, rounded up, or none if that is too long.
   Slot slot{};
   /// A request or a push: how many are ahead of it on its link.
   uint16_t place = 0;
   ClientId client = kNo<ClientId>;
-  /// Request and Disconnect: the CommandId. Reply and Push: the ValueId. Expire: the KeyId. Copy: which of the
-  /// node's stores. Strike: the FaultKind. Heal: a client's NodeSet, or which of the node's stores.
+  /// Request and Disconnect: the CommandId. Reply and Push: the ValueId. Expire: the KeyId. Copy and Resend: which
+  /// of the node's stores. Strike: the FaultKind. Heal: a client's NodeSet, or which of the node's stores.
   uint32_t detail = 0;
 
+  bool has(Mark mark) const { return (marks & mark) != 0; }
+  void set(Mark mark, bool is_set = true) {
+    marks = static_cast<uint8_t>(is_set ? marks | mark : marks & ~unsigned{mark});
+  }
+  bool is_delayed() const { return (marks & (kHeld | kResent)) != 0; }
   bool operator==(const Event&) const = default;
 };
 
 /// Something that a process is to handle, and that waits while the process is paused.
 struct Cue {
-  enum class Kind : uint8_t { Start, Retry, WorkEnd, Acquire, Release, Tick, Wake, Reply, Reading, Message };
+  enum class Kind : uint8_t {
+    Start,
+    Retry,
+    WorkEnd,
+    Acquire,
+    Release,
+    Tick,
+    Wake,
+    Reply,
+    Reading,
+    Message,
+    Silence
+  };
   Kind kind = Kind::Start;
   uint8_t unused = 0;
   Slot slot{};
@@ -96,16 +133,22 @@ struct Contender {
   /// With unlimited attempts: since this one began, a command of its own has done something on a server.
   bool has_left_mark = false;
   bool is_in_line = false;
-  uint8_t unused = 0;
+  /// A key that it wrote in this round has expired, and it has written no other lease since.
+  bool has_lapsed = false;
   /// How many of those at the front of the line were there when its round began.
   uint32_t ahead = 0;
   uint32_t round = 0;
   uint32_t failed_attempts = 0;
-  /// Its start, its next attempt, or the end of its work.
+  /// Its start, its next attempt, the end of its work, or the limit on its release.
   EventId next = kNo<EventId>;
   int64_t fencing_token = 0;
   /// The stock as it read it; zero if it is not going to write.
-  int64_t stock_read = 0;
+  int32_t stock_read = 0;
+  /// The task that its acquire waits for, if that is not its own.
+  Slot depends_on = kNo<Slot>;
+  /// How often this attempt has waited, for as long as release-frees needs to know.
+  uint8_t waits = 0;
+  uint8_t unused = 0;
 
   bool is_gone() const { return stage >= Stage::Finished; }
 };
@@ -159,6 +202,7 @@ struct Task {
   /// The reply that its fan-out needs from only a majority.
   ValueId quorum = kNo<ValueId>;
   EventId beat = kNo<EventId>;
+  /// For a heartbeat, the end of its patience.
   EventId sleep = kNo<EventId>;
   EventId echo = kNo<EventId>;
   EventId timeout = kNo<EventId>;
@@ -171,7 +215,11 @@ struct Entry {
   /// Copies of one version of a key share this.
   EventId deadline = kNo<EventId>;
   ClientId writer = kNo<ClientId>;
+  /// Whose record it is, while owner-release is checked. See records.cpp.
+  uint32_t ownership = 0;
 
+  static constexpr uint32_t kSeveral = 1U << 31U;
+  ValueId claims() const { return (ownership & kSeveral) != 0 ? ValueId{ownership & ~kSeveral} : kNo<ValueId>; }
   bool exists() const { return value != kNo<ValueId>; }
   Sight sight() const { return {value, deadline != kNo<EventId>}; }
 };
@@ -184,7 +232,8 @@ struct Sender {
   bool operator==(const Sender&) const = default;
 };
 
-/// A change on its way from a primary to a replica or to the disk.
+/// A change on its way from a primary to a replica or to the disk. One with no key only marks how far the stream
+/// had got at its sender's latest command.
 struct Write {
   StoreId to{};
   /// The changes of one command arrive together.
@@ -207,7 +256,9 @@ struct Listener {
 struct Blocked {
   Event request;
   StoreId store{};
-  uint16_t unused = 0;
+  /// It waits for replicas, and not for another client.
+  bool awaits_replicas = false;
+  uint8_t unused = 0;
   /// The end of its own wait, if that has one.
   EventId deadline = kNo<EventId>;
   /// The key that must change first, if the command has named one.
@@ -219,7 +270,9 @@ struct Store {
   bool follows = false;
   /// Partitions between it and the primary.
   uint8_t cuts = 0;
-  uint16_t unused = 0;
+  /// When the primary was lost, another replica had more of its writes.
+  bool is_behind = false;
+  uint8_t unused = 0;
   /// Batches that would have arrived but for a partition.
   uint32_t held_back = 0;
 };
@@ -245,18 +298,33 @@ struct Lock {
   int64_t highest_token = 0;
 };
 
+/// Which writes WAIT waits for. Until Redis 7.2 it was all that came before the connection's latest command.
+enum class WaitRule : uint8_t { Undecided, OwnWrites, AllWrites };
+
 struct Progress {
+  static constexpr uint8_t kUnknown = 0xff;
   /// Workers, and faults under way. The recovery time counts only while there are none.
   uint32_t busy = 0;
   /// Contenders that have neither finished nor died.
   uint32_t present = 0;
   EventId recovery = kNo<EventId>;
+  /// The end of the run's lingering, or the next step towards the newcomer.
+  EventId ending = kNo<EventId>;
   uint16_t partitions_to_heal = 0;
-  bool is_probing = false;
+  /// The property for which the probe has been sent.
+  Property probing_for = kNo<Property>;
   bool is_over = false;
   /// For the faults that strike at a call or a cue: how many more may, or must.
   std::array<uint8_t, index(FaultKind::Interrupt) + 1> strikes_left{};
-  uint16_t unused = 0;
+  /// How often the recovery time has begun again for a release that was still going on.
+  uint16_t extensions = 0;
+  /// These two only while release-frees is checked. The second is how often the run's first acquire waited.
+  bool has_had_fault = false;
+  uint8_t waits_when_free = kUnknown;
+  WaitRule wait_rule = WaitRule::Undecided;
+  uint8_t unused = 0;
+
+  bool is_probing() const { return probing_for != kNo<Property>; }
 };
 
 struct State {
@@ -290,6 +358,7 @@ struct State {
   template <class Visit>
   void for_each_handle(Visit visit) {
     visit(progress.recovery);
+    visit(progress.ending);
     for (Contender& contender : contenders) visit(contender.next);
     for (Task& task : tasks) {
       for (EventId* handle : {&task.beat, &task.sleep, &task.echo, &task.timeout, &task.interrupt}) visit(*handle);

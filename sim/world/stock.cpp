@@ -30,7 +30,7 @@ void read(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
   Lock& lock = w.state.locks[w.roles[client].lock];
   const bool is_refused = w.setup.resource->guard == Guard::FenceAll && !passes_fence(lock, me.fencing_token);
-  me.stock_read = is_refused ? 0 : lock.stock;
+  me.stock_read = is_refused ? 0 : static_cast<int32_t>(lock.stock);
   w.tell([&] {
     return Fact{.kind = is_refused ? Fact::Kind::ReadRefused : Fact::Kind::StockRead,
                 .client = client,
@@ -48,6 +48,7 @@ void write(World& w, ClientId client) {
   }
   lock.stock = (resource.guard == Guard::ConditionalUpdate ? lock.stock : me.stock_read) - 1;
   ++lock.sold;
+  w.tally.occurred.add(Occurrence::StockWrite);
   w.tell([&] { return Fact{.kind = Fact::Kind::StockWritten, .client = client, .amount = lock.stock}; });
   if (lock.stock + lock.sold != resource.stock || lock.sold > resource.stock) {
     w.report({.client = client, .property = Property::NoLostUpdate});

@@ -38,10 +38,12 @@ void run(World& w) {
     const auto row = id_at<KeyId>(position / state.stores.size());
     if (state.entries[position].exists() || index(row) < w.setup.workload.keys) key(row);
     value(state.entries[position].value);
+    value(state.entries[position].claims());
   }
   for (const Write& write : state.backlog) {
     key(write.key);
     value(write.entry.value);
+    value(write.entry.claims());
   }
   for (const Blocked& blocked : state.blocked) {
     command(CommandId{blocked.request.detail});

@@ -34,7 +34,9 @@ void begin_hold(World& w, ClientId client, int64_t fencing_token) {
   if (w.setup.resource) me.fencing_token = fencing_token;
   ++w.tally.holds_begun;
   w.tell([&] { return Fact{.kind = Fact::Kind::Acquired, .client = client, .amount = fencing_token}; });
+  w.tally.holders |= uint64_t{1} << std::min(index(client), 63U);
   line::on_acquired(w, client);
+  releases::on_acquired(w, client);
   if (++lock_of(w, client).holders == 1 || !w.setup.check.has(Property::MutualExclusion)) return;
   w.report({.client = client,
             .owner = w.observer != nullptr ? other_holder(w, client) : kNo<ClientId>,
@@ -85,11 +87,6 @@ void end_round(World& w, ClientId client) {
       w.post({.kind = Event::Kind::Start, .client = client}, w.setup.workload.rest, w.label(Topic::Start, client));
 }
 
-bool can_break_with_nobody_left(const World& w) {
-  return w.setup.check.has(Property::NoDeadlock) ||
-         (w.setup.check.has(Property::OwnerRelease) && w.shortcuts.protect_the_gone);
-}
-
 bool has_requests_out(const World& w, ClientId client) {
   return std::ranges::any_of(
              w.state.events,
@@ -111,7 +108,9 @@ void on_denied(World& w, ClientId client) {
   const bool tries_again = has_attempts_left(w, me);
   w.tell([&] { return Fact{.kind = Fact::Kind::Denied, .client = client, .amount = tries_again ? 1 : 0}; });
   if (!tries_again) return end_round(w, client);
-  line::on_wait(w, client, w.roles[client].slot);
+  line::on_wait(w, client);
+  me.waits = 0;
+  w.tally.occurred.add(Occurrence::Retry);
   // Counting without a limit would make a proof's states endless.
   if (w.setup.workload.attempts) ++me.failed_attempts;
   const Label label = w.label(Topic::Retry, client, Phase::Acquire, ++w.counters[client].waits[Phase::Acquire]);
@@ -132,7 +131,8 @@ void start_round(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
   me.stage = Stage::Acquiring;
   ++me.round;
-  w.tally.was_contended |= ++lock_of(w, client).interested > 1;
+  if (++lock_of(w, client).interested > 1) w.tally.occurred.add(Occurrence::Contention);
+  records::on_start(w, client);
   w.tell([&] { return Fact{.kind = Fact::Kind::Began, .client = client}; });
   line::on_start(w, client);
   recovery::restart(w);
@@ -142,8 +142,8 @@ void start_round(World& w, ClientId client) {
 void run_acquire(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
   const auto depth = static_cast<uint8_t>(me.holds ? me.depth + 1 : 0);
-  const bool is_afresh = w.setup.protocol.new_host && !w.shortcuts.runs_directly && !w.setup.workload.attempts &&
-                         !me.holds && !std::exchange(me.has_left_mark, false) && !has_requests_out(w, client);
+  const bool is_afresh = w.shortcuts.reuse_tokens && !me.holds && !std::exchange(me.has_left_mark, false) &&
+                         !has_requests_out(w, client);
   processes::run(
       w, client,
       {is_afresh ? Input::Kind::AcquireAfresh : Input::Kind::Acquire, depth, w.roles[client].slot, me.round});
@@ -151,12 +151,14 @@ void run_acquire(World& w, ClientId client) {
 
 void run_release(World& w, ClientId client) {
   const Contender& me = w.state.contenders[client];
+  releases::on_begin(w, client);
   processes::run(w, client, {Input::Kind::Release, me.depth, w.roles[client].slot, me.round});
 }
 
 void on_return(World& w, ClientId client, const Action& action) {
-  if (w.state.progress.is_probing && client == w.setup.probe()) return recovery::on_probe_return(w, action.held);
+  if (w.state.progress.is_probing() && client == w.setup.probe()) return recovery::on_probe_return(w, action.held);
   Contender& me = w.state.contenders[client];
+  w.cancel(me.next);
   switch (me.stage) {
     case Stage::Acquiring:
       if (!action.held) return on_denied(w, client);
@@ -165,6 +167,7 @@ void on_return(World& w, ClientId client, const Action& action) {
     case Stage::Nesting:
       if (!action.held) return unnest(w, client);
       ++me.depth;
+      w.tally.occurred.add(Occurrence::InnerHold);
       return nest(w, client);
     case Stage::Unnesting: --me.depth; return unnest(w, client);
     case Stage::Releasing:
@@ -182,6 +185,7 @@ bool would_finish(const World& w, ClientId client, const Action& action) {
 void on_lost(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
   if (!me.holds) return;
+  w.tally.occurred.add(Occurrence::ReportOfLoss);
   w.tell([&] { return Fact{.kind = Fact::Kind::ToldLost, .client = client}; });
   if (w.setup.workload.on_lost == OnLost::Ignore) return;
   me.must_abort = true;
@@ -195,6 +199,9 @@ void end_work(World& w, ClientId client) {
   if (w.setup.resource && !confirms) stock::write(w, client);
   end_hold(w, client);
   w.tell([&] { return Fact{.kind = Fact::Kind::Left, .client = client}; });
+  if (!confirms && faults::may_pause_before_release(w)) {
+    return follow_with(w, client, Stage::Releasing, Cue::Kind::Release);
+  }
   if (!confirms) return run_release(w, client);
 
   me.is_confirming = true;
@@ -212,9 +219,7 @@ void retire(World& w, ClientId client, Stage stage) {
   if (was_present && me.stage != Stage::Waiting) --lock_of(w, client).interested;
   me = {.stage = stage};
   processes::forget_if_done(w, w.process_of(client));
-  if (was_present && --w.state.progress.present == 0 && !can_break_with_nobody_left(w)) {
-    w.state.progress.is_over = true;
-  }
+  if (was_present && --w.state.progress.present == 0) recovery::on_all_gone(w);
 }
 
 }  // namespace locklab::workload

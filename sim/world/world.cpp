@@ -8,7 +8,8 @@ namespace {
 uint32_t count_stores(const Setup& setup) {
   const Fault& restart = setup.faults[FaultKind::Restart];
   // With no persistence there is no disk, and with "always" it is never behind the primary.
-  const bool has_lagging_disk = restart.is_on() && restart.persistence == Persistence::EverySecond;
+  const bool has_lagging_disk = restart.is_on() && (restart.persistence == Persistence::EverySecond ||
+                                                    restart.persistence == Persistence::Snapshot);
   return 1 + setup.servers.replicas + (has_lagging_disk ? 1 : 0);
 }
 
@@ -27,8 +28,16 @@ World::World(const Setup& for_setup, Symbols& with_symbols, Scheduler& under, Sh
       stores_per_node(count_stores(setup)),
       recovery_time(setup.recovery_time()),
       reactions(setup, symbols),
-      effects(setup, symbols, !taking.runs_directly),
-      checks_fairness(setup.check.has(Property::Fairness)) {
+      effects(setup, symbols,
+              !setup.caches.memoise_commands ? Effects::Keeps::None
+              : taking.runs_directly         ? Effects::Keeps::Idle
+                                             : Effects::Keeps::All,
+              setup.protocol.has_connections && !taking.forget_scripts),
+      has_delays(setup.can_delay_messages()),
+      tracks_wait(setup.protocol.counts_replicas && setup.servers.replicas != 0 && !taking.forget_wait),
+      patience(setup.protocol.patience == nullptr || setup.is_format_1
+                   ? std::nullopt
+                   : std::optional(setup.protocol.patience(setup))) {
   for (uint32_t lock = 0; lock < setup.workload.keys; ++lock) {
     invariant(index(symbols.keys.id_of(setup.lock_name(lock))) == lock, "the locks are the first keys");
   }
@@ -54,7 +63,8 @@ void World::cast_roles() {
     const ClientSetup& client = setup.clients[process];
     for (const Slot slot : Ids<Slot>(workload.threads)) {
       roles.push_back({process, slot, id_at<LockId>(roles.size() % workload.keys),
-                       client.start.value_or(workload.start), client.work.value_or(workload.work)});
+                       client.start.value_or(workload.start.value_or(kAnyTime)),
+                       client.work.value_or(workload.work)});
     }
   }
   roles.push_back({id_at<ProcessId>(setup.clients.size()), Slot{}, LockId{}, {}, {}});
@@ -102,7 +112,8 @@ void World::begin() {
   first_state_.tasks.resize(std::max(first_state_.tasks.size(), state.tasks.size()));
   state = first_state_;
   tally = {};
-  recoveries = 0;
+  recoveries = lingerings = 0;
+  if (!clock_notes.readings.empty()) clock_notes = {};
   std::ranges::fill(counters, Counters{});
   workload::plan_starts(*this);
   clocks::plan(*this);
@@ -128,20 +139,25 @@ inline void World::dispatch(EventId id) {
     case Kind::WorkEnd: return on_workload_event(*this, event, Cue::Kind::WorkEnd);
     case Kind::Request: return network::on_request(*this, event, id);
     case Kind::Reply: return network::on_reply(*this, event, id);
-    case Kind::Push: return channels::on_push(*this, event);
+    case Kind::Push: return channels::on_push(*this, event, id);
     case Kind::Unblock: return blocking::on_run_out(*this, id);
-    case Kind::Disconnect: return network::on_disconnect(*this, event);
+    case Kind::Disconnect: return network::on_disconnect(*this, event, id);
     case Kind::Timeout:
     case Kind::Interrupt: return network::on_give_up(*this, event);
     case Kind::Alarm: return processes::on_alarm(*this, event);
     case Kind::Expire: return servers::on_expire(*this, event, id);
     case Kind::Copy: return replication::on_copy(*this, store(event.node, event.detail));
+    case Kind::Resend: return replication::on_resend(*this, event);
     case Kind::Recovery: return recovery::on_run_out(*this);
+    case Kind::Linger: return recovery::on_linger_end(*this);
+    case Kind::ReleaseLimit: return releases::on_limit(*this, event.client);
+    case Kind::Landing: return releases::await_landing(*this, event.detail);
+    case Kind::Newcomer: return releases::send_newcomer(*this);
     case Kind::Strike:
       return faults::on_strike(*this, origin().about(Topic::Strike, id_at<FaultKind>(event.detail)));
     case Kind::Wake: return faults::on_wake(*this, process_of(event.client), origin());
     case Kind::GapEnd: state.processes[process_of(event.client)].is_in_gap = false; return;
-    case Kind::Heal: return faults::on_heal(*this, event);
+    case Kind::Heal: return faults::on_heal(*this, event, origin());
     case Kind::Reboot: return outages::on_reboot(*this, event.node, origin());
     case Kind::Promote: return outages::on_promote(*this, event.node, origin());
     case Kind::StaleEnd: return outages::on_stale_end(*this, event.node, origin());
@@ -150,9 +166,17 @@ inline void World::dispatch(EventId id) {
   invariant_broken("only a pending event fires");
 }
 
+void World::drop_delayed(EventId id) {
+  const Event event = std::exchange(state.events[id], {});
+  state.free_events.push_back(id);
+  if (event.has(Event::kHeld)) return;
+  scheduler.cancel(id);
+  recovery::end_busy(*this);
+}
+
 void World::report(Fact broken) {
   const Property property = broken.property;
-  if (!setup.check.has(property) || (state.progress.is_probing && property != Property::NoDeadlock)) return;
+  if (!setup.check.has(property) || (state.progress.is_probing() && property != state.progress.probing_for)) return;
   tally.broken.add(property);
   broken.kind = Fact::Kind::Broken;
   tell([&] { return broken; });

@@ -13,10 +13,14 @@ namespace locklab {
 struct Shortcuts {
   /// A fan-out's replies arrive as one event, when none of them can time out or be interrupted.
   bool merge_replies = false;
-  /// A run goes on past the recovery time. That adds behaviours, and cannot judge no-deadlock.
+  /// The recovery time is not kept, so a run need never end. That cannot judge no-deadlock.
   bool skip_recovery = false;
-  /// Owner-release protects the keys of finished and dead clients too. That adds violations.
-  bool protect_the_gone = false;
+  /// With unlimited attempts, a token of which no trace is left is made again.
+  bool reuse_tokens = false;
+  /// These two are right only until a command asks for what they leave out: the servers' caches of scripts, and
+  /// what WAIT needs to know.
+  bool forget_scripts = false;
+  bool forget_wait = false;
   /// Code and commands run each time, and nothing is remembered. That suits one long run, whose state is never
   /// copied.
   bool runs_directly = false;
@@ -31,7 +35,12 @@ struct Tally {
   uint32_t holds_ended = 0;
   /// Keys that expired while their writer still held the lock or was releasing it.
   uint32_t lapses = 0;
-  bool was_contended = false;
+  Occurrences occurred;
+  /// Sets of the contenders that got the lock, the last bit standing for all from the 64th on; of the nodes that
+  /// were called; and of the parameters that the code read.
+  uint64_t holders = 0;
+  NodeSet nodes_called = 0;
+  uint64_t params_read = 0;
   /// The recovery time ended the run with a client still in acquire.
   bool was_cut_short = false;
   /// The last event was a fault that found nothing to hit.
@@ -59,6 +68,19 @@ struct Counters {
   PerEach<Phase, uint32_t> waits{};
   PerEach<Phase, uint32_t> cues{};
   uint32_t pushes = 0;
+  uint32_t patiences = 0;
+};
+
+/// For owner-release, where a lock keeps its deadlines as numbers. Only a run on a concrete clock has any.
+struct ClockNotes {
+  struct Reading {
+    Duration shown;
+    Instant at;
+  };
+  /// Each contender's latest reading of a wall clock, be that its own or a server's.
+  std::map<ClientId, Reading> readings;
+  /// When the time comes that a contender has written into a part of a key.
+  std::map<std::tuple<ClientId, NodeId, KeyId, std::string>, Instant> deadlines;
 };
 
 /// A machine's clocks, against true time. Only code that reads a raw clock can tell.
@@ -87,6 +109,8 @@ class World {
   Tally tally;
   Observer* observer = nullptr;
   Remote* remote = nullptr;
+  /// For a run beside a real server, which has one rule or the other.
+  void fix_wait_rule(WaitRule rule) { first_state_.progress.wait_rule = rule; }
 
   // From here on: for the world's own parts, and for those that follow a run closely.
 
@@ -151,26 +175,37 @@ class World {
   /// In its place, in a world that runs directly: each process that has begun, and has yet to end.
   Table<ProcessId, std::shared_ptr<Executor>> executors;
   Effects effects;
-  Memo<ValueId> sorted_replies;
+  struct SortedReplies {
+    ValueId list;
+    bool orders_names;
+  };
+  Memo<SortedReplies> sorted_replies;
   struct {
     ValueId timeout, interrupted, down, busy, yes, no;
   } replies{};
   bool has_call_faults = false;
-  const bool checks_fairness;
+  /// A partition or an outage can hold messages up.
+  const bool has_delays;
+  const bool tracks_wait;
+  /// After how long without an answer a heartbeat gives up.
+  const std::optional<Range> patience;
   /// While commands are blocked: the keys that this event has changed.
   std::vector<KeyId> changed_keys;
 
   // These only name choices, so they are no part of the state.
   Table<ClientId, Counters> counters;
   uint32_t recoveries = 0;
+  uint32_t lingerings = 0;
   /// For a request, a fault or its aftermath: the label that its further choices are named after.
   Table<EventId, Label> origins;
+  ClockNotes clock_notes;
   Table<ProcessId, MachineClock> clocks;
   Table<NodeId, MachineClock> node_clocks;
   std::map<std::tuple<ClientId, Slot, NodeId>, Label> blocked_origins;
 
  private:
   void dispatch(EventId id);
+  void drop_delayed(EventId id);
   void cast_roles();
   void build_first_state();
   void prepare_servers();
@@ -190,6 +225,8 @@ inline EventId World::place(const Event& event) {
 }
 
 inline void World::drop(EventId id) {
+  if (state.events[id].is_delayed()) [[unlikely]]
+    return drop_delayed(id);
   scheduler.cancel(id);
   state.events[id].kind = Event::Kind::None;
   state.free_events.push_back(id);

@@ -13,6 +13,11 @@ std::string describe(const Command& command) {
 
 std::string first_word(const Command& command) { return command.at(0); }
 
+std::vector<Part> parts_of(const Value& value) {
+  if (value.text == kOwner || value.text == kContainer) return {};
+  return {{value.text == kOwned ? Part::Kind::Lease : Part::Kind::Data, "", value.items.at(0).text}};
+}
+
 }  // namespace
 
 Value dispatch(const std::map<std::string, Operation>& operations, const Command& command, Keyspace& keys) {
@@ -45,6 +50,7 @@ ServerKind service_kind(std::string name, std::string lease, Value (*execute)(co
           .execute = execute,
           .own_wait = [](const Order& /*order*/) { return std::optional<Duration>(); },
           .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text == kOwned; },
+          .parts = parts_of,
           .describe = describe,
           .nickname = first_word,
           .caption = first_word,

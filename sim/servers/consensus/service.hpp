@@ -45,6 +45,8 @@ inline void remove_name(Keyspace& keys, const std::string& list, const std::stri
 /// The text of a List that is a session or a lease, and of one that goes with such.
 constexpr const char* kOwner = "owner";
 constexpr const char* kOwned = "owned";
+/// The text of a node that is there only to be a parent.
+constexpr const char* kContainer = "container";
 
 /// Each key of a session or a lease is named "`lease` NAME".
 ServerKind service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&));

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include "results/text.hpp"
 #include "sim/servers/consensus/service.hpp"
+#include "sim/setup.hpp"
 
 // A node is the key of its path, with its data and its session. Every command names the session that sends it.
 
@@ -72,20 +73,33 @@ void remove_node(Keyspace& keys, const std::string& path) {
   notify(keys, "children " + parent_of(path), "children");
 }
 
-/// As Curator's creatingParentsIfNeeded. False if an ephemeral node is in the way.
-bool make_folder(Keyspace& keys, const std::string& path) {
+/// False if an ephemeral node is in the way.
+bool make_folder(Keyspace& keys, const std::string& path, bool is_container) {
   if (is_there(keys, path)) return path == "/" || keys.get(path)->text != kOwned;
-  if (!make_folder(keys, parent_of(path))) return false;
-  add_node(keys, path, Value::list({Value::string("")}));
+  if (!make_folder(keys, parent_of(path), is_container)) return false;
+  add_node(keys, path, {Value::Kind::List, 0, is_container ? kContainer : "", {Value::string("")}});
   return true;
 }
 
+/// Once a minute the server removes the containers that have had children and have none. It shows in the sequence
+/// numbers, which then begin again, so it is decided when the next is wanted.
+void maybe_sweep(Keyspace& keys, const std::string& folder, const std::string& session) {
+  if (folder == "/" || !keys.get(folder) || keys.get(folder)->text != kContainer) return;
+  const std::optional<Value>& children = keys.get(children_key(folder));
+  if (!children || !children->items.empty() || !keys.around.takes_variant()) return;
+  remove_node(keys, folder);
+  keys.housekeeping.push_back({"delete", session, folder});
+}
+
 Value connect(const Command& command, Keyspace& keys) {
-  const int64_t timeout = whole_number(command[2], 1, kLongestDuration.count());
-  if (Duration(timeout) > 40s)
-    keys.caveat =
-        "a ZooKeeper with its default settings silently cuts a session to 40 s; this holds only if "
-        "maxSessionTimeout is raised";
+  const Duration asked(whole_number(command[2], 1, kLongestDuration.count()));
+  const Range granted = keys.around.setup().servers.session;
+  const int64_t timeout = std::clamp(asked, granted.low, granted.high).count();
+  if (Duration(timeout) != asked) {
+    keys.caveat = fmt::format(
+        "ZooKeeper grants a session of {}, and not the {} asked for; servers.session says what yours grants",
+        in_words(Duration(timeout)), in_words(asked));
+  }
   if (!keys.get(session_key(command[1])))
     keys.put(session_key(command[1]), {Value::Kind::List, timeout, kOwner, {}});
   touch(keys, command[1]);
@@ -103,10 +117,12 @@ Value close(const Command& command, Keyspace& keys) {
 
 Value create(const Command& command, Keyspace& keys) {
   const auto has = [&](const char* flag) { return std::count(command.begin() + 4, command.end(), flag) != 0; };
-  if (command.size() != 4U + (has("ephemeral") ? 1 : 0) + (has("sequential") ? 1 : 0))
-    throw BadInput(R"(a node can be "ephemeral", "sequential" or both)");
+  if (std::ssize(command) !=
+      4 + std::ranges::count_if(std::array{"ephemeral", "sequential", "lasting-parents", "zxid"}, has))
+    throw BadInput(R"(the options of create are "ephemeral", "sequential", "lasting-parents" and "zxid")");
   std::string path = command[2];
-  if (!make_folder(keys, parent_of(path))) return Value::error("NOCHILDRENFOREPHEMERALS");
+  if (has("sequential")) maybe_sweep(keys, parent_of(path), command[1]);
+  if (!make_folder(keys, parent_of(path), !has("lasting-parents"))) return Value::error("NOCHILDRENFOREPHEMERALS");
   Value node = Value::list({Value::string(command[3])});
   if (has("sequential")) {
     node.number = keys.get(children_key(parent_of(path))).value_or(Value{}).number;
@@ -119,7 +135,11 @@ Value create(const Command& command, Keyspace& keys) {
     add_name(keys, session_key(command[1]), path);
   }
   add_node(keys, path, std::move(node));
-  return Value::string(path);
+  if (!has("zxid")) return Value::string(path);
+  // Only the order of these ids matters, so only those that are asked for are counted.
+  const int64_t zxid = keys.get(kIndexKey + "zxid").value_or(Value{}).number + 1;
+  keys.put(kIndexKey + "zxid", Value::integer(zxid));
+  return Value::list({Value::string(path), Value::integer(zxid)});
 }
 
 Value exists(const Command& command, Keyspace& keys) {
@@ -143,7 +163,19 @@ Value set(const Command& command, Keyspace& keys) {
 Value children(const Command& command, Keyspace& keys) {
   watch(keys, "children " + command[2], command[1]);
   const std::optional<Value>& names = keys.get(children_key(command[2]));
-  return Value::list(names ? names->items : std::vector<Value>{});
+  if (!names) return Value::list({});
+  const auto stem = [](const Value& name) {
+    constexpr size_t kSequenceDigits = 10;
+    const size_t size = name.text.size();
+    const bool is_sequential =
+        size >= kSequenceDigits &&
+        name.text.find_first_not_of("0123456789", size - kSequenceDigits) == std::string::npos;
+    return name.text.substr(0, is_sequential ? size - kSequenceDigits : size);
+  };
+  if (std::ranges::adjacent_find(names->items, std::not_equal_to(), stem) != names->items.end()) {
+    keys.occurred.add(Occurrence::OrderOfNames);
+  }
+  return Value::list(names->items);
 }
 
 Value remove(const Command& command, Keyspace& keys) {
@@ -166,7 +198,8 @@ Value execute(const Command& command, Keyspace& keys) {
       {"connect", {connect, 3, 3, "SESSION TIMEOUT_MS"}},
       {"ping", {ping, 2, 2, "SESSION"}},
       {"close", {close, 2, 2, "SESSION"}},
-      {"create", {in_session<create, false>, 4, 6, "SESSION PATH DATA [ephemeral] [sequential]"}},
+      {"create",
+       {in_session<create, false>, 4, 8, "SESSION PATH DATA [ephemeral] [sequential] [lasting-parents] [zxid]"}},
       {"exists", {in_session<exists, false>, 3, 3, "SESSION PATH", true}},
       {"get", {in_session<get>, 3, 3, "SESSION PATH", true}},
       {"set", {in_session<set>, 4, 4, "SESSION PATH DATA"}},

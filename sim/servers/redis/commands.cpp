@@ -28,6 +28,28 @@ const Handlers& all_handlers() {
   return all;
 }
 
+KeyWords key_words(Keys keys) {
+  return {keys == Keys::EveryOther ? 2U : 1U,
+          keys == Keys::None    ? 0
+          : keys == Keys::First ? 1
+                                : kLargestCommand,
+          keys == Keys::AllButLast ? 1U : 0U};
+}
+
+std::vector<std::string> keys_in(const Command& command) {
+  const KeyWords words = key_words(handler_for(command).keys);
+  std::vector<std::string> names;
+  for (size_t at = 1; at + words.spare < command.size() && at <= words.most; at += words.step)
+    names.push_back(command[at]);
+  return names;
+}
+
+void refuse_own_keys(const Command& command) {
+  if (std::ranges::any_of(command, is_hidden) && std::ranges::any_of(keys_in(command), is_hidden)) {
+    not_modelled("a key whose name begins with a zero byte");
+  }
+}
+
 std::optional<Value> complaint_about(const Command& command) {
   if (has_its_words(handler_for(command), command)) return std::nullopt;
   return Value::error(fmt::format("ERR wrong number of arguments for '{}' command", lower_case(command[0])));
@@ -35,6 +57,7 @@ std::optional<Value> complaint_about(const Command& command) {
 
 Value run(const Command& command, Keyspace& keys) {
   const Handler& handler = handler_for(command);
+  refuse_own_keys(command);
   try {
     return has_its_words(handler, command) ? handler.run(command, keys) : *complaint_about(command);
   } catch (const Refusal& refusal) {

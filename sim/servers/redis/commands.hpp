@@ -18,6 +18,16 @@ struct Refusal {
 /// Which of a command's words name keys or channels.
 enum class Keys : uint8_t { None, First, All, AllButLast, EveryOther };
 
+/// The words after the first that name keys: in steps, at most so many, and up to so many before the end.
+struct KeyWords {
+  size_t step;
+  size_t most;
+  size_t spare;
+};
+KeyWords key_words(Keys keys);
+/// The keys and channels that the command names, but for those of a script.
+std::vector<std::string> keys_in(const Command& command);
+
 struct Handler {
   Value (*run)(const Command&, Keyspace&);
   /// How many words it has; if negative, at least so many.
@@ -39,6 +49,8 @@ Handlers others();
 const Handlers& all_handlers();
 /// The error for the wrong number of words, if that is what the command has. Throws BadInput if it is not modelled.
 std::optional<Value> complaint_about(const Command& command);
+/// Throws BadInput for a key that could be taken for one of the model's own.
+void refuse_own_keys(const Command& command);
 /// Runs a command that is no part of MULTI and WATCH.
 Value run(const Command& command, Keyspace& keys);
 /// Runs any command that comes in on a connection.

@@ -40,7 +40,10 @@ class Hash {
   const std::string& key_;
 };
 
-Value hget(const Command& command, Keyspace& keys) { return Hash(keys, command[1])[command[2]]; }
+Value hget(const Command& command, Keyspace& keys) {
+  keys.manner(command[1]).was_read = true;
+  return Hash(keys, command[1])[command[2]];
+}
 Value hexists(const Command& command, Keyspace& keys) { return yes_or_no(!hget(command, keys).is_nil()); }
 Value hlen(const Command& command, Keyspace& keys) { return count_of(Hash(keys, command[1]).pairs.size()); }
 
@@ -80,6 +83,7 @@ Value hincrby(const Command& command, Keyspace& keys) {
   const Value old = hash[command[2]];
   const int64_t total = sum(old.is_nil() ? 0 : integer_in(old.text, "ERR hash value is not an integer"), step);
   hash.put(command[2], std::to_string(total));
+  keys.manner(command[1]).is_increment = true;
   return Value::integer(total);
 }
 

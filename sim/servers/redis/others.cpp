@@ -55,15 +55,21 @@ Value wait(const Command& command, Keyspace& keys) {
   const int64_t in_step = keys.around.replicas_in_step();
   if (in_step < 0) throw Refusal{std::string(kConnectionLost)};
   keys.blocks = in_step < wanted;
+  keys.occurred.add(Occurrence::CountOfReplicas);
   return Value::integer(in_step);
+}
+
+/// Only the line that locks read.
+Value info(const Command& command, Keyspace& keys) {
+  if (command.size() != 2 || lower_case(command[1]) != "replication")
+    not_modelled("INFO of anything but replication");
+  return Value::string("connected_slaves:" + std::to_string(keys.around.replicas_connected()));
 }
 
 }  // namespace
 
 Value needs_connection(const Command& command, Keyspace& /*keys*/) {
-  throw BadInput(command[0] +
-                 " works only if its name stands whole in the lock's source; in C++, set "
-                 "Protocol::has_connections");
+  throw BadInput(command[0] + " needs Protocol::has_connections");
 }
 
 Handlers others() {
@@ -76,6 +82,7 @@ Handlers others() {
           {"publish", {publish, 3}},
           {"subscribe", {subscribe, 2}},
           {"wait", {wait, 3, Keys::None}},
+          {"info", {info, -1, Keys::None}},
           {"watch", {needs_connection, -2, Keys::All}},
           {"unwatch", {needs_connection, 1, Keys::None}},
           {"multi", {needs_connection, 1, Keys::None}},

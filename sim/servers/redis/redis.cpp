@@ -51,6 +51,26 @@ bool may_be_redis_lock(const Value& value, bool expires) {
   return type != "list" && (type != "zset" || expires);
 }
 
+std::vector<Part> redis_parts(const Value& value) {
+  if (value.kind == Value::Kind::Text) return {{.content = value.text}};
+  std::vector<Part> parts;
+  std::map<std::string, size_t> times_seen;
+  for (const Value& item : value.items) {
+    if (value.text == "list") {
+      parts.push_back({Part::Kind::Place, fmt::format("{} {}", item.text, ++times_seen[item.text])});
+    } else {
+      parts.push_back({value.text == "hash" ? Part::Kind::Data : Part::Kind::Place, "." + item.items[0].text,
+                       item.items[1].text});
+    }
+  }
+  return parts;
+}
+
+bool is_of_a_transaction(const Command& command) {
+  const std::string name = lower_case(command.at(0));
+  return name == "watch" || name == "unwatch" || name == "multi" || name == "exec" || name == "discard";
+}
+
 }  // namespace
 
 const ServerKind& redis() {
@@ -58,11 +78,12 @@ const ServerKind& redis() {
                                .execute = redis_model::run_on_connection,
                                .own_wait = [](const Order& order) { return redis_model::own_wait(order.words); },
                                .may_be_lock = may_be_redis_lock,
+                               .parts = redis_parts,
                                .describe = describe_redis,
                                .nickname = nickname_redis,
                                .caption = caption_redis,
                                .show = show_redis,
-                               .connection_commands = {"watch", "multi", "evalsha", "script"},
+                               .needs_connection = is_of_a_transaction,
                                .mistakes = {"ERR", "WRONGTYPE"}};
   return kind;
 }

@@ -2,6 +2,7 @@
 #include "results/text.hpp"
 #include "sim/servers/redis/commands.hpp"
 #include "sim/servers/redis/interpreter.hpp"
+#include "sim/setup.hpp"
 
 namespace locklab::redis_model {
 namespace {
@@ -10,13 +11,14 @@ std::string script_key(const std::string& sha) { return kMemoryKey + "script " +
 
 /// Which scripts a server has seen would only tell states apart, for a protocol that never asks.
 void remember(const std::string& script, Keyspace& keys) {
-  if (keys.order.connection.empty()) return;
+  if (!keys.around.keeps_scripts()) return;
   const std::string key = script_key(sha1_of(script));
   if (!keys.get(key)) keys.put(key, Value::string(script));
 }
 
 const std::optional<Value>& recall(const Command& command, const std::string& sha, Keyspace& keys) {
-  if (keys.order.connection.empty()) needs_connection(command, keys);
+  if (!keys.around.setup().protocol.has_connections) needs_connection(command, keys);
+  keys.occurred.add(Occurrence::UseOfScriptCache);
   return keys.get(script_key(sha));
 }
 
@@ -24,7 +26,7 @@ Value call_from_script(const Command& command, Keyspace& keys) {
   static const std::set<std::string> refused{"eval", "evalsha", "script", "subscribe", "multi",
                                              "exec", "discard", "watch",  "unwatch"};
   const std::string name = lower_case(command[0]);
-  if (name == "wait"sv || name == "blpop"sv || name == "brpop"sv)
+  if (name == "wait"sv || name == "info"sv || name == "blpop"sv || name == "brpop"sv)
     not_modelled(command[0] + " in a script, on which servers differ,");
   if (refused.contains(name)) return Value::error("ERR This Redis command is not allowed from script");
   return run(command, keys);

@@ -35,6 +35,8 @@ Members members_of(Keyspace& keys, const std::string& key) {
 
 void store_members(Keyspace& keys, const std::string& key, Members members) {
   std::sort(members.begin(), members.end());
+  if (std::ranges::adjacent_find(members, {}, &Member::score) != members.end())
+    keys.occurred.add(Occurrence::OrderOfNames);
   std::vector<Value> pairs;
   for (const Member& member : members) pairs.push_back(pair_of(member.name, spell_score(member.score)));
   store_items(keys, key, "zset", std::move(pairs));
@@ -119,6 +121,7 @@ Value zincrby(const Command& command, Keyspace& keys) {
   const Value old = zscore({"ZSCORE", command[1], command[3]}, keys);
   const std::string total = spell_score(step + (old.is_nil() ? 0 : score_in(old.text)));
   zadd({"ZADD", command[1], total, command[3]}, keys);
+  keys.manner(command[1]).is_increment = true;
   return Value::string(total);
 }
 

@@ -6,7 +6,10 @@ namespace {
 
 Value text_of(Keyspace& keys, const std::string& key) { return typed(keys, key, "string").value_or(Value{}); }
 
-Value get(const Command& command, Keyspace& keys) { return text_of(keys, command[1]); }
+Value get(const Command& command, Keyspace& keys) {
+  keys.manner(command[1]).was_read = true;
+  return text_of(keys, command[1]);
+}
 
 /// What SET and GETEX do to the deadline.
 struct TtlOption {
@@ -131,6 +134,7 @@ Value count_by(const Command& command, Keyspace& keys) {
   const Value old = text_of(keys, command[1]);
   const int64_t total = sum(old.is_nil() ? 0 : integer_in(old.text), kSign * step);
   keys.put(command[1], Value::string(std::to_string(total)));
+  keys.manner(command[1]).is_increment = true;
   return Value::integer(total);
 }
 

@@ -1,6 +1,6 @@
 #include "results/text.hpp"
 #include "sim/servers/redis/commands.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/setup.hpp"
 
 namespace locklab::redis_model {
 namespace {
@@ -38,6 +38,7 @@ class Connection {
 
   Value reply_to(const Command& command) {
     const std::string name = lower_case(command.at(0));
+    refuse_own_keys(command);
     if (std::optional<Value> complaint = complaint_about(command)) {
       if (phase_ != Phase::Plain) phase_ = Phase::Spoilt;
       return *complaint;
@@ -114,8 +115,9 @@ class Connection {
 }  // namespace
 
 Value run_on_connection(const Command& command, Keyspace& keys) {
-  if (keys.order.connection.empty() || keys.order.subscription != kNo<Slot>) return run(command, keys);
-  Value reply = Connection(keys).serve(command);
+  if (!keys.around.setup().protocol.has_connections || keys.order.subscription != kNo<Slot>)
+    return run(command, keys);
+  Value reply = keys.order.connection.empty() ? run(command, keys) : Connection(keys).serve(command);
   for (const Keyspace::Touched& touched : keys.touched()) {
     if (touched.is_changed() && !is_hidden(touched.key)) keys.erase(watchers_key(touched.key));
   }

@@ -18,7 +18,7 @@ Expression operation(std::string name, std::vector<Expression> parts) {
 
 class Parser {
  public:
-  explicit Parser(const std::string& text) : tokens_(tokens_of(text)) {}
+  explicit Parser(const std::string& text) : text_(text), tokens_(tokens_of(text)) {}
 
   Statement read() && {
     read_.verb = boost::to_upper_copy(next().text);
@@ -60,6 +60,11 @@ class Parser {
     return tokens_[at_++].text;
   }
   std::string name() { return text_of(Token::Kind::Word, "a name"); }
+  void table_name() {
+    const size_t position = next().position;
+    read_.table = name();
+    read_.table_as_spelt = text_.substr(position + (text_[position] == '`' ? 1 : 0), read_.table.size());
+  }
   int64_t number() { return std::stoll(text_of(Token::Kind::Number, "a number")); }
 
   template <class Item>
@@ -121,7 +126,8 @@ class Parser {
       read_.parameters.push_back(tokens_[at_ - 1].position);
       return {Shape::Parameter, std::ssize(read_.parameters) - 1};
     }
-    if (take("now") || take("current_timestamp") || take("utc_timestamp")) return {Shape::Now, size_or(0)};
+    if (take("now") || take("current_timestamp")) return {Shape::Now, size_or(0)};
+    if (take("utc_timestamp")) return {Shape::Now, size_or(0), "utc"};
     if (take("date_add")) return date_function(1);
     if (take("date_sub")) return date_function(-1);
     if (take("timestampadd")) return timestamp_add();
@@ -178,6 +184,7 @@ class Parser {
                                                          {"integer", INT32_MAX},
                                                          {"bigint", INT64_MAX}};
     Column column{name()};
+    column.may_update_itself = next().text == "timestamp" && !std::exchange(has_timestamp_, true);
     if (take("varchar") || take("char")) {
       column.most = size_or(1);
     } else if (take("datetime") || take("timestamp")) {
@@ -208,8 +215,10 @@ class Parser {
         set_key(column.name);
       } else if (take("default")) {
         column.by_default = term();
+        column.may_update_itself = false;
       } else {
         column.may_be_null = !take("not");
+        column.may_update_itself &= !column.may_be_null;
         need("null");
       }
     }
@@ -217,7 +226,7 @@ class Parser {
   void create() {
     read_.kind = Statement::Kind::Create;
     need("table");
-    read_.table = name();
+    table_name();
     need("(");
     for (definition(); take(",");) definition();
     need(")");
@@ -228,7 +237,7 @@ class Parser {
     read_.kind = Statement::Kind::Insert;
     read_.ignores_duplicate = take("ignore");
     need("into");
-    read_.table = name();
+    table_name();
     const std::vector<std::string> columns =
         next().text == "(" ? in_brackets(&Parser::name) : std::vector<std::string>{};
     need("values");
@@ -245,7 +254,7 @@ class Parser {
   }
   void update() {
     read_.kind = Statement::Kind::Update;
-    read_.table = name();
+    table_name();
     need("set");
     read_.changes = list_of(&Parser::assignment);
     where();
@@ -253,14 +262,14 @@ class Parser {
   void remove() {
     read_.kind = Statement::Kind::Delete;
     need("from");
-    read_.table = name();
+    table_name();
     where();
   }
   void select() {
     read_.kind = Statement::Kind::Select;
     if (!take("*")) read_.selected = list_of(&Parser::name);
     need("from");
-    read_.table = name();
+    table_name();
     where();
     read_.is_for_update = take("for") && need("update");
     if (read_.is_for_update && take("nowait")) {
@@ -271,7 +280,9 @@ class Parser {
     }
   }
 
+  const std::string& text_;
   const std::vector<Token> tokens_;
+  bool has_timestamp_ = false;
   size_t at_ = 0;
   Statement read_;
 };

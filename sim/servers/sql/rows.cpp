@@ -7,6 +7,17 @@
 namespace locklab::sql_model {
 namespace {
 
+// The bits of the number that a row has in the place of a time.
+constexpr int64_t kUtc = 1;
+constexpr int64_t kLease = 2;
+
+/// `column = column + ...`
+bool is_increment(const Assignment& assignment) {
+  const Expression& sum = assignment.value;
+  return sum.kind == Expression::Kind::Operation && (sum.text == "+" || sum.text == "-") &&
+         sum.parts[0].kind == Expression::Kind::Column && sum.parts[0].text == assignment.column;
+}
+
 std::shared_ptr<const Statement> table_named(const std::string& name, const Setup& setup) {
   std::vector<std::string> known;
   for (const std::string& text : setup.protocol.schema) {
@@ -37,7 +48,13 @@ class RowWork {
       : statement_(statement),
         keys_(keys),
         table_(table_named(statement.table, keys.around.setup())),
-        scope_{keys.order.words, [this](const Expression& name) { return look_up(name); }} {
+        scope_{keys.order.words, [this](const Expression& name) { return look_up(name); },
+               keys.around.setup().is_format_1} {
+    if (statement.table_as_spelt != table_->table_as_spelt) {
+      keys.caveat =
+          fmt::format("the table is {} in the schema and {} here, which a server on Linux takes for another",
+                      table_->table_as_spelt, statement.table_as_spelt);
+    }
     if (statement.kind == Statement::Kind::Insert) make_new_row();
     const Expression* required = required_value(statement.where, table_->key);
     if (inserted_.empty() && required == nullptr)
@@ -48,8 +65,9 @@ class RowWork {
     if (name.is_null() || name.is_time()) not_modelled("a key that is NULL or a time");
     name_ = name.folded();
     load();
-    is_live_ = std::ranges::none_of(row_, &Datum::is_time) ||
-               std::ranges::any_of(row_, [](const Datum& datum) { return datum.is_time() && datum.number == 0; });
+    const auto is_running = [](const Datum& datum) { return datum.is_lease && datum.number == 0; };
+    keys.manner(this->key()).finds_lapsed =
+        std::ranges::any_of(row_, &Datum::is_lease) && std::ranges::none_of(row_, is_running);
   }
 
   std::string key() const { return table_->table + "/" + name_; }
@@ -63,7 +81,6 @@ class RowWork {
     if (!is_found) return Value::integer(0);
     if (statement_.kind == Statement::Kind::Update)
       return Value::integer(change() || counts_found_rows(keys_.around.setup()) ? 1 : 0);
-    if (is_live_) keys_.disturb(key());
     keys_.erase(key());
     for (const Column& column : table_->columns) {
       if (column.is_time()) keys_.erase(time_key(column));
@@ -114,7 +131,8 @@ class RowWork {
         row_.emplace_back();
       } else if (column.is_time()) {
         row_.push_back({Datum::Kind::StoredTime, keys_.get(time_key(column)) ? 0 : -1, column.name,
-                        column.type == Column::Type::WholeSeconds});
+                        column.type == Column::Type::WholeSeconds, (item.number & kUtc) != 0,
+                        (item.number & kLease) != 0});
       } else {
         row_.push_back(
             {column.type == Column::Type::Text ? Datum::Kind::Text : Datum::Kind::Number, item.number, item.text});
@@ -134,7 +152,10 @@ class RowWork {
   }
 
   static Value value_of(const Datum& datum) {
-    if (datum.is_time()) return Value::status("a time");
+    if (datum.is_time()) {
+      const bool is_lease = datum.kind == Datum::Kind::NewTime ? datum.number > 0 : datum.is_lease;
+      return {Value::Kind::Status, (datum.is_utc ? kUtc : 0) | (is_lease ? kLease : 0), "a time", {}};
+    }
     return datum.is_null()                   ? Value{}
            : datum.kind == Datum::Kind::Text ? Value::string(datum.text)
                                              : Value::integer(datum.number);
@@ -151,6 +172,41 @@ class RowWork {
     keys_.put(key(), std::move(stored));
   }
 
+  /// In whole seconds, a time that is written again within the same second is the one that is there.
+  bool is_as_stored(const Datum& time, const Datum& stored) {
+    if (time.kind != Datum::Kind::NewTime || !time.is_whole_seconds || time.number < 0 || !stored.is_time() ||
+        stored.number < 0 || time.is_utc != stored.is_utc || keys_.around.setup().is_format_1) {
+      return false;
+    }
+    const std::string key = time_key(table_->columns[position_of(stored.text)]);
+    const Duration length(time.number);
+    return !keys_.around.expires_within(key, length) && keys_.around.expires_within(key, length + 1s);
+  }
+
+  bool is_as_it_was(const std::vector<Datum>& before) {
+    // An UPDATE that counts the rows that it finds gives 1 either way.
+    if (statement_.kind == Statement::Kind::Update && counts_found_rows(keys_.around.setup()))
+      return row_ == before;
+    const auto is_alike = [](const Datum& now, const Datum& was) { return now == was || now.is_time(); };
+    return std::ranges::equal(row_, before, is_alike) &&
+           std::ranges::equal(row_, before, [&](const Datum& now, const Datum& was) {
+             return now == was || is_as_stored(now, was);
+           });
+  }
+
+  void refuse_self_update() const {
+    for (const Column& column : table_->columns) {
+      if (!column.may_update_itself || keys_.around.setup().is_format_1 ||
+          std::ranges::count(statement_.changes, column.name, &Assignment::column) != 0) {
+        continue;
+      }
+      throw CannotTell(
+          fmt::format("this changes a row and leaves its TIMESTAMP {0} alone, but MySQL 5.7 and MariaDB before "
+                      "10.10 then set that to now; declare {0} as DATETIME, or with NULL or a DEFAULT",
+                      column.name));
+    }
+  }
+
   /// From left to right, so that each assignment sees those before it. Gives whether the row is different.
   bool change() {
     const std::vector<Datum> before = row_;
@@ -160,8 +216,9 @@ class RowWork {
       if (assignment.column == table_->key && row_[position].folded() != name_)
         not_modelled("a change of a row's key");
     }
-    if (row_ == before) return false;
-    if (is_live_) keys_.disturb(key());
+    if (is_as_it_was(before)) return false;
+    refuse_self_update();
+    keys_.manner(key()).is_increment = std::ranges::all_of(statement_.changes, is_increment);
     save();
     return true;
   }
@@ -194,11 +251,18 @@ class RowWork {
   std::vector<Datum> inserted_;
   /// Empty if there is no such row.
   std::vector<Datum> row_;
-  /// As the statement finds it, the row has no time, or one that has yet to pass.
-  bool is_live_ = false;
 };
 
 }  // namespace
+
+std::vector<Part> parts_of(const Value& stored) {
+  if (stored.kind != Value::Kind::List) return {};
+  const auto is_lease = [](const Value& item) {
+    return item.kind == Value::Kind::Status && (item.number & kLease) != 0;
+  };
+  return {
+      {std::ranges::any_of(stored.items, is_lease) ? Part::Kind::Lease : Part::Kind::Data, "", in_words(stored)}};
+}
 
 std::optional<Value> run_on_row(const Statement& statement, Keyspace& keys,
                                 const std::function<bool(const std::string&, bool)>& may_touch) {
@@ -217,8 +281,8 @@ std::string query_for_time(const std::string& key, const Setup& setup) {
   if (dot > slash) return "";
   const auto table = table_named(key.substr(0, dot), setup);
   const std::string column = key.substr(dot + 1, slash - dot - 1);
-  const std::string rest =
-      filled_in({fmt::format("DELETE FROM `{}` WHERE `{}` = ?", table->table, table->key), key.substr(slash + 1)});
+  const std::string rest = filled_in(
+      {fmt::format("DELETE FROM `{}` WHERE `{}` = ?", table->table_as_spelt, table->key), key.substr(slash + 1)});
   return fmt::format("SELECT UNIX_TIMESTAMP(`{}`){}", column, rest.substr(rest.find(' ')));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/servers/keyspace.hpp"
+#include "sim/servers/server_kind.hpp"
 #include "sim/servers/sql/syntax.hpp"
 
 namespace locklab::sql_model {
@@ -10,6 +11,9 @@ namespace locklab::sql_model {
 
 /// The text of a row that has times.
 constexpr const char* kTimedRow = "timed row";
+
+/// A row as one part, for owner-release; none for the key of a time.
+std::vector<Part> parts_of(const Value& stored);
 
 /// Runs an INSERT, an UPDATE, a DELETE or a SELECT on the one row that it names. `may_touch` is asked first, with
 /// the row's key and whether the row is there; if it says no, so does this.

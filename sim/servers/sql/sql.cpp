@@ -10,6 +10,15 @@ namespace {
 
 constexpr std::string_view kRowLock = "the lock on ";
 
+/// wait_timeout: the server closes a connection that has been idle for this long.
+constexpr Duration kIdleLimit = 8h;
+
+bool may_idle_out(const Setup& setup) {
+  Duration work = setup.workload.work.high;
+  for (const ClientSetup& client : setup.clients) work = std::max(work, client.work.value_or(Range{}).high);
+  return work + setup.fault_time() + 2 * setup.network.latency.high >= kIdleLimit && !setup.is_format_1;
+}
+
 /// One connection. While it is in a transaction, its key lists the rows that it has locked.
 class Session {
  public:
@@ -34,36 +43,40 @@ class Session {
                  if (transaction_ && !exists)
                    keys_.caveat =
                        "FOR UPDATE finds no row, and the gap lock that a real server takes then is not modelled";
-                 return !locks || !exists || lock(row);
+                 return !locks || !exists || lock(row, statement.lock_wait);
                })
         .value_or(Value::error("1205 Lock wait timeout exceeded"));
   }
 
  private:
   void begin_transaction() {
-    if (me_.empty())
-      throw BadInput(
-          "BEGIN works only if it stands whole in the lock's source; in C++, set Protocol::has_connections");
+    if (me_.empty()) throw BadInput("BEGIN needs Protocol::has_connections");
     keys_.put(own_key_, Value::list({}));
   }
 
   void end_transaction() {
     if (!transaction_) return;
-    for (const Value& held : transaction_->items) keys_.erase(held.text);
+    for (const Value& held : transaction_->items) {
+      if (keys_.get(held.text) == Value::string(me_)) keys_.erase(held.text);
+    }
     keys_.erase(own_key_);
   }
 
   /// Outside a transaction, the lock ends with the statement.
-  bool lock(const std::string& row) {
+  bool lock(const std::string& row, Duration wait) {
     if (!keys_.around.setup().protocol.has_connections) return true;
     const std::string held = kHeldKey + std::string(kRowLock) + row;
     if (const std::optional<Value>& holder = keys_.get(held)) {
-      keys_.blocks = holder->text != me_;
+      const bool is_mine = holder->text == me_;
+      keys_.blocks = !is_mine && wait > 0s;
       keys_.awaits = held;
-      return !keys_.blocks;
+      keys_.usual_wait = wait;
+      if (is_mine && may_idle_out(keys_.around.setup())) keys_.expire_in(held, kIdleLimit);
+      return is_mine;
     }
     if (!transaction_) return true;
     keys_.put(held, Value::string(me_));
+    if (may_idle_out(keys_.around.setup())) keys_.expire_in(held, kIdleLimit);
     transaction_->items.push_back(Value::string(held));
     keys_.put(own_key_, *transaction_);
     return true;
@@ -86,16 +99,27 @@ Value execute(const Command& command, Keyspace& keys) {
   return Session(keys).serve(*statement);
 }
 
-// Only a transaction holds a lock for longer than one statement, and only a lock with connections has any.
-std::optional<Duration> own_wait(const Order& order) {
-  if (order.connection.empty()) return std::nullopt;
+/// None for one that is not modelled. That is refused when it arrives.
+std::shared_ptr<const Statement> statement_in(const Command& command) {
   try {
-    const auto statement = parse(order.words.at(0));
-    const bool locks = statement->kind < Statement::Kind::Select || statement->is_for_update;
-    return locks && statement->lock_wait > 0s ? std::optional(statement->lock_wait) : std::nullopt;
+    return parse(command.at(0));
   } catch (const BadInput&) {
-    return std::nullopt;  // it is refused when it arrives
+    return nullptr;
   }
+}
+
+bool begins_transaction(const Command& command) {
+  const auto statement = statement_in(command);
+  return statement && statement->kind == Statement::Kind::Begin;
+}
+
+// A client that has used transactions on its connection, or asks for a row lock, expects to be kept waiting.
+std::optional<Duration> own_wait(const Order& order) {
+  const auto statement = statement_in(order.words);
+  if (!statement || statement->lock_wait == 0s) return std::nullopt;
+  const bool locks =
+      statement->is_for_update || (statement->kind < Statement::Kind::Select && !order.connection.empty());
+  return locks ? std::optional(statement->lock_wait) : std::nullopt;
 }
 
 std::string describe(const Command& command) {
@@ -136,6 +160,7 @@ const ServerKind& sql() {
       .own_wait = sql_model::own_wait,
       // A row that has times is shown as taken while one of them is to come.
       .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text != sql_model::kTimedRow; },
+      .parts = sql_model::parts_of,
       .describe = sql_model::describe,
       .nickname = sql_model::nickname,
       .caption = sql_model::nickname,
@@ -144,7 +169,9 @@ const ServerKind& sql() {
       .lease = "row",
       .preparation = sql_model::preparation,
       .goodbye = {"ROLLBACK"},
-      .connection_commands = {"begin", "begin;", "start transaction", "start transaction;"},
+      .needs_connection = sql_model::begins_transaction,
+      .has_row_locks = true,
+      .own_params = {"found_rows"},
       .as_typed = [](const Command& command) { return sql_model::filled_in(command) + ";"; }};
   return kind;
 }

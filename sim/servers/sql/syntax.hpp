@@ -21,7 +21,7 @@ struct Expression {
     Column,
     /// VALUES(column), in ON DUPLICATE KEY UPDATE.
     Inserted,
-    /// `number` is its digits of fractions.
+    /// `number` is its digits of fractions, and `text` is "utc" for UTC_TIMESTAMP.
     Now,
     /// A time and an amount. `number` is the unit in microseconds, with the sign.
     Shifted,
@@ -47,6 +47,9 @@ struct Column {
   int64_t most = 0;
   bool may_be_null = true;
   Expression by_default{};
+  /// The table's first TIMESTAMP, with neither NULL nor DEFAULT. Where explicit_defaults_for_timestamp is off, any
+  /// change to its row sets it to now.
+  bool may_update_itself = false;
 
   bool is_time() const { return type >= Type::WholeSeconds; }
 };
@@ -60,6 +63,8 @@ struct Statement {
   /// Its first word, in capitals.
   std::string verb;
   std::string table;
+  /// A server on Linux tells tables apart by their capitals.
+  std::string table_as_spelt;
   /// Create: the columns, and which of them is the unique key.
   std::vector<Column> columns;
   std::string key;

@@ -23,6 +23,11 @@ int64_t order_of_times(const Datum& left, const Datum& right, const std::string&
   if (!left.is_time() || !right.is_time() || left.is_whole_seconds != right.is_whole_seconds) {
     not_modelled("comparing a time with anything but a time of the same precision");
   }
+  if (left.is_utc != right.is_utc) {
+    throw BadInput(
+        "this compares a time from NOW() with one from UTC_TIMESTAMP(). They are hours apart on a server that is "
+        "not in UTC; use one of them throughout");
+  }
   if (left.kind == Datum::Kind::NewTime && right.kind == Datum::Kind::NewTime) return left.number - right.number;
   const bool is_stored_first = left.kind == Datum::Kind::StoredTime;
   const Datum& stored = is_stored_first ? left : right;
@@ -104,7 +109,7 @@ Datum evaluate(const Expression& expression, const Scope& scope) {
     case Kind::Now:
       if (expression.number == 1 || expression.number == 2)
         not_modelled("a time in tenths or hundredths of a second");
-      return {Datum::Kind::NewTime, 0, "", expression.number == 0};
+      return {Datum::Kind::NewTime, 0, "", expression.number == 0, scope.is_in_utc || expression.text == "utc"};
     case Kind::Shifted:
       return shifted_by(evaluate(expression.parts[0], scope), evaluate(expression.parts[1], scope),
                         expression.number);

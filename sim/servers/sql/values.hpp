@@ -14,6 +14,9 @@ struct Datum {
   /// A stored time: its column.
   std::string text{};
   bool is_whole_seconds = false;
+  bool is_utc = false;
+  /// A stored time that was in the future when it was written.
+  bool is_lease = false;
 
   bool is_null() const { return kind == Kind::Null; }
   bool is_time() const { return kind >= Kind::NewTime; }
@@ -30,6 +33,8 @@ struct Scope {
   const Command& command;
   /// Is given a Column or an Inserted.
   std::function<Datum(const Expression&)> column;
+  /// NOW() is taken to be UTC, as it was for traces of format 1.
+  bool is_in_utc = false;
 };
 
 Datum evaluate(const Expression& expression, const Scope& scope);

@@ -1,0 +1,112 @@
+#include "checker/sensitivity.hpp"
+
+#include <fmt/format.h>
+
+#include "checker/search/campaign.hpp"
+#include "checker/variants.hpp"
+#include "scenarios/form.hpp"
+
+namespace locklab {
+namespace {
+
+// More of something that is there already tends to matter only at the edge of a range, and takes longer to find.
+constexpr Budget kForMore{.runs = 3'000, .events = 150'000};
+constexpr Budget kForANewOne{.runs = 600, .events = 30'000};
+
+std::optional<Property> first_broken(const Setup& setup, const Budget& budget, const Control& control) {
+  if (control.is_interrupted()) return std::nullopt;
+  try {
+    const std::optional<Finding> found = run_campaign(setup, budget, control).first;
+    return found ? std::optional(found->property) : std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // the pass stands, even if a wider world leads the lock to what is not modelled
+  }
+}
+
+/// The rest of a harsh world only makes a break by one fault rarer, so the fault is tried alone first.
+bool breaks_with(const Scenario& scenario, FaultKind kind, const Fault& fault, const Control& control) {
+  Setup harsh = scenario.setup;
+  Setup mild = without_faults(scenario).setup;
+  if (scenario.has_plain_clients() && mild.workload.keys == 1 && mild.clients.size() > 2) mild.clients.resize(2);
+  mild.workload.rounds = 1;
+  const bool differs = mild.clients.size() < harsh.clients.size() || harsh.workload.rounds > 1 ||
+                       std::ranges::any_of(harsh.faults, &Fault::is_on);
+  harsh.faults[kind] = mild.faults[kind] = fault;
+  return (differs && !harsh.has_pinned_fault() && first_broken(mild, kForANewOne, control)) ||
+         first_broken(harsh, kForANewOne, control);
+}
+
+bool can_happen(FaultKind kind, const Setup& setup) {
+  const Nature nature = setup.protocol.server->nature;
+  if (kind == FaultKind::Failover) return setup.servers.replicas != 0 || nature == Nature::Consensus;
+  return kind != FaultKind::Evict || nature == Nature::Cache;
+}
+
+/// The same fault as Redis's own defaults, or a common setting, make it. Empty if there is no such.
+std::string make_harsher(Fault& fault, FaultKind kind) {
+  if (kind == FaultKind::Restart && fault.persistence == Persistence::None) {
+    fault.persistence = Persistence::Snapshot;
+    return "a restart from a snapshot";
+  }
+  if (kind != FaultKind::Evict || std::exchange(fault.keys, Evictable::All) == Evictable::All) return "";
+  return "the eviction of a key with no TTL";
+}
+
+/// What to call the one more of this fault that breaks the scenario. Empty if none does.
+std::string try_fault(const Scenario& scenario, FaultKind kind, const Control& control) {
+  Setup setup = scenario.setup;
+  Fault& fault = setup.faults[kind];
+  const bool is_new = !fault.is_on();
+  if (is_new) {
+    const Range lag = fault.lag;
+    fault = bare_fault(kind, *setup.protocol.server);
+    fault.lag = lag;
+    fault.max = setup.lease().value_or(30s);
+  } else {
+    ++fault.count;
+  }
+  if (is_new ? breaks_with(scenario, kind, fault, control) : first_broken(setup, kForMore, control).has_value()) {
+    return fmt::format("one {}{}{}", is_new ? "" : "more ", name_of(kind),
+                       has_length(kind) ? " of up to " + in_words(fault.max) : "");
+  }
+  if (!is_new) --fault.count;
+  const std::string harsher = make_harsher(fault, kind);
+  return !harsher.empty() && breaks_with(scenario, kind, fault, control) ? harsher : "";
+}
+
+}  // namespace
+
+std::vector<std::string> what_would_break(const Scenario& scenario, const Control& control) {
+  std::vector<std::string> breaking;
+  Setup crowded = scenario.setup;
+  crowded.clients.push_back({"one more", {}, {}});
+  if (first_broken(crowded, kForMore, control)) breaking.emplace_back("one more client");
+  Setup longer = scenario.setup;
+  ++longer.workload.rounds;
+  if (first_broken(longer, kForMore, control)) breaking.emplace_back("one more round");
+
+  Scenario about_faults = scenario;
+  about_faults.setup.check.remove(Property::ReleaseFrees);
+  for (const FaultKind kind : striking_faults()) {
+    if (scenario.setup.faults[kind].at || !can_happen(kind, scenario.setup) || about_faults.setup.check.empty())
+      continue;
+    if (std::string name = try_fault(about_faults, kind, control); !name.empty())
+      breaking.push_back(std::move(name));
+  }
+  return breaking;
+}
+
+std::optional<Property> search_later_clients(const Scenario& scenario, const Control& control) {
+  if (!has_window(scenario.setup) || scenario.setup.check.empty()) return std::nullopt;
+  return first_broken(without_windows(scenario).setup, kForANewOne, control);
+}
+
+std::string later_client_warning(const Setup& setup, Property property, bool is_certain) {
+  const std::string window = setup.workload.start
+                                 ? fmt::format("workload.start ({})", in_words(*setup.workload.start))
+                                 : "its listed start, which stands for workload.start,";
+  return fmt::format("a client that starts outside {} {} {}; remove the starts to cover every time", window,
+                     is_certain ? "would break" : "is not proved to keep", name_of(property));
+}
+
+}  // namespace locklab
