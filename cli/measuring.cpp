@@ -17,7 +17,7 @@ template <class Figures>
 Exit present_figures(const Figures& figures, const Options& options, const LoadOptions& how, Console& console) {
   console.clear_progress();
   for (const std::string& file : options.out) write_file(file, exported(figures, format_of(file)));
-  std::cout << (options.json ? exported(figures, Format::Json)
+  std::cout << (options.json ? exported(figures, Format::Data)
                              : terminal_sheet(sheet_of(figures), console.style()));
   return how.control.is_interrupted() ? Exit::Inconclusive : Exit::Passed;
 }

@@ -155,6 +155,11 @@ CLI::Option* add_shard(CLI::App& command, Options& options, const std::string& t
       });
 }
 
+void add_reference(CLI::App& command, Options& options) {
+  command.add_flag("--reference", options.is_reference,
+                   "Use no cache and no reduction: far slower, and a check on locklab itself");
+}
+
 void add_search(CLI::App& app, Options& options) {
   CLI::App& search = add_command(app, options, run_search, "search",
                                  "Look for a schedule that breaks the lock, and shrink it", kSearchExamples);
@@ -163,6 +168,7 @@ void add_search(CLI::App& app, Options& options) {
   add_effort(search, options);
   add_live(search, options, "Play each schedule on real servers, and compare every reply with the model's");
   add_shard(search, options, "runs")->excludes("--live");
+  add_reference(search, options);
   add_output(search, options);
   add_expect(search, options);
 }
@@ -171,7 +177,7 @@ void add_proof_options(CLI::App& command, Options& options) {
   add_effort(command, options);
   add_parsed(command, "--memory", "SIZE", "Stop at this much, as in 2GB (default: 3/4 of what is free)",
              [&](const std::string& text) { options.memory_bytes = parse_bytes(text); });
-  command.add_flag("--no-probe", options.skips_probe, "Do not try one more of each fault after \"safe\"");
+  command.add_flag("--no-probe", options.skips_probe, "Do not try one more client, round and fault after \"safe\"");
   add_output(command, options);
 }
 
@@ -181,6 +187,7 @@ void add_verify(CLI::App& app, Options& options) {
                   "Prove the lock safe for every schedule within the scenario's bounds", kVerifyExamples);
   add_scenario(verify, options);
   add_proof_options(verify, options);
+  add_reference(verify, options);
   add_expect(verify, options);
 }
 

@@ -28,6 +28,7 @@ struct Options {
   uint32_t jobs = 1;
   std::optional<uint64_t> memory_bytes;
   bool skips_probe = false;
+  bool is_reference = false;
   std::string vary;
   std::optional<Range> range;
   bool is_live = false;

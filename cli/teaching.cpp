@@ -70,7 +70,7 @@ void present_matrix(Matrix matrix, const Options& options, Console& console) {
   matrix.repeat = options.as_typed;
   console.clear_progress();
   for (const std::string& file : options.out) write_file(file, exported(matrix, format_of(file)));
-  std::cout << (options.json ? exported(matrix, Format::Json) : terminal_matrix(matrix, console.style()));
+  std::cout << (options.json ? exported(matrix, Format::Data) : terminal_matrix(matrix, console.style()));
 }
 
 Exit run_matrix(const Options& options, Console& console) {

@@ -38,6 +38,10 @@ void present(std::vector<Result> results, const Options& options, Console& conso
   std::vector<std::string> notes;
   for (const std::string& file : options.out) {
     const std::optional<std::string> content = exported(results, format_of(file));
+    if (content && format_of(file) == Format::Data && content->size() > kLargestFileMb << 20U) {
+      notes.push_back("the trace is too large to be opened again, so " + file + " was not written");
+      continue;
+    }
     if (content) write_file(file, *content);
     notes.push_back(content ? "saved " + file : "there is no trace, so " + file + " was not written");
   }
@@ -53,7 +57,9 @@ void present(std::vector<Result> results, const Options& options, Console& conso
 }
 
 Exit conclude(Result result, const Scenario& scenario, const Options& options, Console& console) {
-  const Exit exit = exit_for(result, scenario, options);
+  const bool is_unfinished = options.expect && console.control(options).is_interrupted();
+  const Exit exit = is_unfinished ? Exit::Inconclusive : exit_for(result, scenario, options);
+  if (is_unfinished) result.notes.emplace_back("it was interrupted, so --expect has no answer");
   if (options.expect && exit != Exit::Inconclusive) {
     result.notes.emplace_back(exit == Exit::Passed ? "this is what the scenario expects"
                                                    : "this is NOT what the scenario expects");
@@ -67,6 +73,7 @@ Exit conclude(Result result, const Scenario& scenario, const Options& options, C
 Scenario scenario_for(const Options& options) {
   refuse_to_replace_input(options);
   Scenario scenario = load_scenario(options.input, options.overrides);
+  if (options.is_reference) scenario.setup.caches = Caches::none();
   if (options.expect) scenario.expects(blank_result(scenario, Verdict::Safe).properties);
   return scenario;
 }
@@ -87,6 +94,14 @@ Exit merge(const Shards& shards, const Options& options, Console& console) {
   }
   const Exit exit = conclude(shards.search_result(), shards.scenario(), options, console);
   return options.expect || exit == Exit::Inconclusive ? exit : answered;
+}
+
+void reconsider_if_old(Result& result, const SavedRun& run, const Overrides& changes) {
+  const bool is_as_saved = changes.protocol.empty() && changes.settings.empty();
+  if (run.scenario.setup.is_format_1 && is_as_saved && run.shown && result.properties.contains(*run.shown) &&
+      result.reason.empty()) {
+    reconsider(result, run.scenario, run.schedule, *run.shown);
+  }
 }
 
 VerifyOptions proof_options(const Options& options, Console& console) {
@@ -141,6 +156,7 @@ Exit run_replay(const Options& options, Console& console) {
   const SavedRun saved = load_trace(options.input, options.overrides);
   Result result = options.is_live ? replay_live(saved, options.live, console.control(options))
                                   : replay(saved.scenario, saved.schedule, saved.shown);
+  reconsider_if_old(result, saved, options.overrides);
   return conclude(std::move(result), saved.scenario, options, console);
 }
 
@@ -160,6 +176,7 @@ Exit run_report(const Options& options, Console& console) {
   std::vector<Result> results;
   results.reserve(runs.size());
   for (const SavedRun& run : runs) results.push_back(replay(run.scenario, run.schedule, run.shown));
+  reconsider_if_old(results.front(), runs.front(), {});
   if (results.size() == 1) add_remedies(results.front(), runs.front().scenario, options, console);
   present(std::move(results), options, console);
   return Exit::Passed;

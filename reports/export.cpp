@@ -4,6 +4,7 @@
 #include "reports/junit.hpp"
 #include "reports/markdown.hpp"
 #include "reports/svg.hpp"
+#include "results/files.hpp"
 #include "results/json.hpp"
 
 namespace locklab {
@@ -12,9 +13,19 @@ namespace {
 
 template <class Figures>
 std::string exported_figures(const Figures& figures, const Load& load, Format format) {
-  if (format == Format::Json) return to_text(to_json(figures));
+  if (format == Format::Data) return to_text(to_json(figures));
   if (format == Format::Csv) return csv_of(load);
   return format == Format::Html ? html_sheet(sheet_of(figures)) : markdown_sheet(sheet_of(figures));
+}
+
+/// A trace that would be too large to open again goes without its steps, which a replay works out anyway.
+std::optional<std::string> saved_result(const Result& result) {
+  if (!result.shard && !result.trace) return std::nullopt;
+  Json json = result.shard ? to_json(result) : to_json(*result.trace);
+  std::string text = to_text(json);
+  if (text.size() <= kLargestFileMb << 20U) return text;
+  (result.shard ? json["trace"] : json)["steps"] = Json::array();
+  return to_text(json);
 }
 
 }  // namespace
@@ -34,10 +45,9 @@ std::optional<std::string> exported(const std::vector<Result>& results, Format f
     case Format::Markdown: return markdown_report(results);
     case Format::JUnit: return junit_report(results);
     case Format::Csv: invariant_broken("a verdict is not asked for as a table");
-    case Format::Json: break;
+    case Format::Data: break;
   }
-  if (results.front().shard) return to_text(to_json(results.front()));
-  return results.front().trace ? std::optional(to_text(to_json(*results.front().trace))) : std::nullopt;
+  return saved_result(results.front());
 }
 
 std::string exported(const Matrix& matrix, Format format) {
@@ -45,7 +55,7 @@ std::string exported(const Matrix& matrix, Format format) {
     case Format::Html: return html::matrix_page(matrix);
     case Format::Markdown: return markdown_matrix(matrix);
     case Format::JUnit: return junit_matrix(matrix);
-    case Format::Json: return to_text(to_json(matrix));
+    case Format::Data: return to_text(to_json(matrix));
     case Format::Csv:
     case Format::Svg: break;
   }

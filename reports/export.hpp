@@ -7,7 +7,7 @@
 
 namespace locklab {
 
-enum class Format : uint8_t { Json, Html, Svg, Markdown, JUnit, Csv };
+enum class Format : uint8_t { Data, Html, Svg, Markdown, JUnit, Csv };
 constexpr auto names_of(Format /*tag*/) { return spellings(".json", ".html", ".svg", ".md", ".xml", ".csv"); }
 
 /// By the file's extension. Throws BadInput.

@@ -14,6 +14,7 @@ struct TestCase {
   Verdict verdict;
   std::string message;
   std::string detail;
+  std::vector<std::string> warnings;
 };
 
 std::string test_suite(const std::string& name, const std::vector<TestCase>& cases, double seconds) {
@@ -30,6 +31,11 @@ std::string test_suite(const std::string& name, const std::vector<TestCase>& cas
       xml += fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
                          test.verdict == Verdict::Violated ? "failure" : "error", name_of(test.verdict),
                          escaped(test.message), detail);
+    }
+    if (!test.warnings.empty()) {
+      xml += "<system-out>";
+      for (const std::string& warning : test.warnings) xml += "warning: " + escaped(warning) + "\n";
+      xml += "</system-out>";
     }
     xml += "</testcase>\n";
   }
@@ -56,7 +62,7 @@ std::string junit_report(const std::vector<Result>& results) {
     std::vector<TestCase> cases;
     for (const auto& [property, verdict] : result.properties) {
       cases.push_back({"locklab." + result.protocol, name_of(property), verdict, message_for(result, property),
-                       terminal_report(result, {})});
+                       terminal_report(result, {}), result.warnings});
     }
     suites += test_suite(result.title.empty() ? result.protocol : result.title, cases, result.stats.seconds);
   }
@@ -69,7 +75,7 @@ std::string junit_matrix(const Matrix& matrix) {
   for (const Cell& cell : matrix.cells) {
     cases.push_back({"locklab." + matrix.rows[cell.row].name,
                      name_of(cell.property) + ", " + matrix.columns[cell.column].name, cell.verdict, cell.summary,
-                     cell.command});
+                     cell.command, cell.warnings});
   }
   return test_suites(test_suite(matrix.title, cases, matrix.seconds));
 }

@@ -85,8 +85,10 @@ std::string result_in_markdown(const Result& result) {
   if (result.trace && !result.trace->steps.empty()) text += story_in_markdown(*result.trace);
   if (!result.remedies.empty()) text += "| Remedy | In the same world |\n|---|---|\n";
   for (const Remedy& remedy : result.remedies) {
-    text += fmt::format("| {}: {} | {} |\n", prose(remedy.name), prose(remedy.about),
+    text += fmt::format("| {}: {} | {}", prose(remedy.name), prose(remedy.about),
                         verdicts_in_markdown(remedy.properties));
+    for (const std::string& warning : remedy.warnings) text += ". Warning: " + prose(warning);
+    text += " |\n";
   }
   text += result.remedies.empty() ? "" : "\n";
   for (const std::string& bound : result.bounds) text += "- bound: " + prose(bound) + "\n";
@@ -147,6 +149,7 @@ std::string markdown_matrix(const Matrix& matrix) {
       text += fmt::format("- **{}**: {}\n", prose(heading.name), prose(heading.about));
     }
   }
+  for (const std::string& warning : matrix.warnings()) text += "\nWarning: " + prose(warning) + "\n";
   for (const std::string& note : matrix.notes) text += "\n" + prose(note) + "\n";
   return text + "\nTo run it again:\n\n" + code_block(matrix.repeat);
 }

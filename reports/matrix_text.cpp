@@ -60,6 +60,8 @@ std::string terminal_matrix(const Matrix& matrix, const Style& style) {
     }
     page += "\n";
   }
+  for (const std::string& warning : matrix.warnings())
+    page += style(Ink::Warning, wrapped("warning: " + printable(warning), 110, "  "));
   for (const std::string& note : matrix.notes) page += wrapped(printable(note), 110, "  ");
   return page + fmt::format("  {} in {:.1f} s. With --out FILE.html, each broken one links to its timeline.\n",
                             counted(matrix.cells.size(), "cell"), matrix.seconds);

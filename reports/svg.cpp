@@ -12,6 +12,7 @@ std::string svg_report(const std::vector<Result>& results) {
   constexpr double kWidth = 940;
   constexpr double kMargin = 22;
   constexpr size_t kHeadlineColumns = 90;
+  constexpr size_t kFootnoteColumns = 130;
   std::string body;
   double y = 0;
   const auto add_text = [&](std::string_view style, const std::string& text, double height) {
@@ -24,10 +25,14 @@ std::string svg_report(const std::vector<Result>& results) {
     add_text("footnote",
              shortened(printable(fmt::format("{} · {}{}", verdict, result.protocol,
                                              result.title.empty() ? "" : " · " + result.title)),
-                       130),
+                       kFootnoteColumns),
              28);
     for (const std::string& line : lines_of(wrapped(printable(result.summary) + ".", kHeadlineColumns))) {
       add_text("headline", line, 24);
+    }
+    for (const std::string& warning : result.warnings) {
+      for (const std::string& line : lines_of(wrapped("Warning: " + printable(warning), kFootnoteColumns)))
+        add_text("footnote", line, 18);
     }
     y += 12;
     for (const figure::Picture& stave :

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <future>
+#include <nlohmann/json.hpp>
 
 #include "checker/margin/margin.hpp"
+#include "checker/search/search.hpp"
 #include "scenarios/read.hpp"
 
 namespace locklab {
@@ -28,7 +30,10 @@ std::vector<OpenCell> questions_of(const Grid& grid) {
       overrides.settings.insert(overrides.settings.end(), more.begin(), more.end());
       Properties check;
       try {
-        check = read_scenario(with_overrides(grid.base, overrides)).setup.check;
+        const Setup setup = read_scenario(with_overrides(grid.base, overrides)).setup;
+        check = setup.check;
+        if (grid.judges_release_once && std::ranges::any_of(setup.faults, &Fault::is_on))
+          check.remove(Property::ReleaseFrees);
       } catch (const BadInput&) {
         continue;  // as when a fault is pinned to a node that this lock does not have
       }
@@ -60,12 +65,17 @@ void settle_cell(OpenCell& question, const GridOptions& options) {
   Cell& cell = question.cell;
   cell.verdict = result.verdict();
   cell.summary = result.summary;
+  cell.warnings = result.warnings;
   if (options.keeps_traces) cell.trace = std::move(result.trace);
   if (cell.verdict != Verdict::Violated || question.vary.empty()) return;
   const Dial dial(question.scenario, question.vary);
-  const Result margin = find_margin(dial, Range(dial.usual_range().low, dial.own()),
-                                    {.control = control, .probes = false, .shrinks = false});
-  if (margin.margin->safe && margin.margin->unsafe) cell.margin = margin.margin;
+  try {
+    const Result margin = find_margin(dial, Range(dial.usual_range().low, dial.own()),
+                                      {.control = control, .probes = false, .shrinks = false});
+    if (margin.margin->safe && margin.margin->unsafe) cell.margin = margin.margin;
+  } catch (const BadInput&) {
+    return;  // the setting makes no difference to this lock, so there is no margin to show
+  }
 }
 
 }  // namespace
@@ -121,8 +131,6 @@ std::string as_options(const Overrides& overrides) {
 
 Document study_table(std::string_view name) {
   static const std::map<std::string_view, std::string_view> files{
-#include <nlohmann/json.hpp>
-#include "checker/search/search.hpp"
 #include "tables.inc"
   };
   return Document::parse(files.at(name), std::string(name));

@@ -21,6 +21,8 @@ struct Grid {
   std::string base_words;
   std::vector<Variation> rows;
   std::vector<Variation> columns;
+  /// Release-frees, which no fault bears on, has cells only in the columns without one.
+  bool judges_release_once = false;
 };
 
 struct GridOptions {

@@ -119,6 +119,12 @@ void add_fix(Lesson& lesson, const Field& part, const Document& flawed) {
   lesson.proof = as_claimed(verify(fixed, {.probes = false}), Verdict::Safe);
 }
 
+std::vector<std::string> names_in(Properties properties) {
+  std::vector<std::string> names;
+  for (const Property property : properties.list()) names.push_back(name_of(property));
+  return names;
+}
+
 Lesson prepare(const Bundled& file, bool with_slider) {
   const Document document = Document::parse(file.json, std::string(file.name));
   const Field root(document);
@@ -135,7 +141,8 @@ Lesson prepare(const Bundled& file, bool with_slider) {
   lesson.broken = as_claimed(search(scenario), Verdict::Violated);
   lesson.live_command = "locklab replay " + scenario_name + as_options(overrides_in(root)) + " --live";
   if (const auto starter = root.find("exercise")) {
-    lesson.exercise = fmt::format("locklab new mine --from {}\nlocklab verify mine.json", starter->text());
+    lesson.exercise = fmt::format("locklab new mine --from {}\nlocklab verify mine.json{}", starter->text(),
+                                  as_options({.checks = names_in(scenario.setup.check)}));
   }
   add_fix(lesson, root.require("fix"), flawed);
   for (const Field& aside : root.require("asides").items()) {
@@ -156,6 +163,14 @@ std::vector<Heading> lesson_list() {
     list.push_back({std::string(file.name), Json::parse(file.json).at("title")});
   }
   return list;
+}
+
+std::optional<std::string> exercise_scenario(const std::string& lock) {
+  for (const Bundled& file : lesson_files()) {
+    if (const Json lesson = Json::parse(file.json); lesson.value("exercise", Json()) == lock)
+      return lesson.at("scenario");
+  }
+  return std::nullopt;
 }
 
 Lesson prepare_lesson(const std::string& name, bool with_slider) {

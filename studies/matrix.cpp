@@ -75,12 +75,17 @@ std::vector<Variation> remedies_for(const Document& base) {
     if (!suits(remedy, scenario.setup) || (guards_data && !scenario.setup.check.has(Property::NoLostUpdate))) {
       continue;
     }
-    if (const auto protocol = remedy.find("protocol")) overrides.protocol = protocol->text();
+    Heading heading{remedy.find("name") ? remedy.require("name").text() : "", remedy.require("about").text()};
+    if (const auto protocol = remedy.find("protocol")) {
+      overrides.protocol = protocol->text();
+      heading = {"switching to " + overrides.protocol,
+                 fmt::format("replaces your lock with this built-in Redis lock: {}", heading.about)};
+    }
     if (const auto key = remedy.find("triple")) {
       overrides.settings.push_back(key->text() + "=" +
                                    spell(std::min(3 * Dial(base, key->text()).own(), kLongestDuration)));
     }
-    rows.push_back({{remedy.require("name").text(), remedy.require("about").text()}, overrides});
+    rows.push_back({heading, overrides});
   }
   return rows;
 }
@@ -146,7 +151,7 @@ std::string advice_on(const Matrix& matrix, Property property) {
   for (size_t row = 1; row < matrix.rows.size(); ++row) {
     if (const auto verdicts = verdicts_of(matrix, row);
         verdicts.contains(property) && verdicts.at(property) == Verdict::Safe) {
-      keepers.push_back(matrix.rows[row].name);
+      keepers.push_back(matrix.rows[row].name + (matrix.warnings_of(row).empty() ? "" : " (with a warning)"));
     }
   }
   const std::string how = causes.empty()                       ? "with no fault at all"
@@ -225,6 +230,7 @@ Matrix matrix_of_all(const Overrides& overrides, const GridOptions& options, boo
     grid.rows.push_back(std::move(row));
   }
   grid.columns = fault_columns(grid.base);
+  grid.judges_release_once = true;
   Matrix matrix = settle(grid, options);
   matrix.title = "Each lock against each fault";
   matrix.summary = summary_of(matrix);
@@ -263,7 +269,8 @@ std::vector<Remedy> try_remedies(const Scenario& scenario, const Control& contro
   std::vector<Remedy> remedies;
   for (size_t row = 0; row < matrix.rows.size(); ++row) {
     if (auto verdicts = verdicts_of(matrix, row); !verdicts.empty()) {
-      remedies.push_back({matrix.rows[row].name, matrix.rows[row].about, std::move(verdicts)});
+      remedies.push_back(
+          {matrix.rows[row].name, matrix.rows[row].about, std::move(verdicts), matrix.warnings_of(row)});
     }
   }
   return remedies;

@@ -80,6 +80,7 @@ Cell cell_in(const Field& saved, const Matrix& matrix) {
             .property = saved.require("property").name<Property>("property"),
             .verdict = saved.require("verdict").name<Verdict>("verdict"),
             .summary = saved.require("summary").text(),
+            .warnings = texts_in(saved.find("warnings")),
             .command = saved.require("command").text()};
   if (saved.find("vary"))
     cell.margin = Margin{

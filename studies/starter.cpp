@@ -5,7 +5,8 @@
 #include "results/document.hpp"
 #include "results/files.hpp"
 #include "results/json.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/load.hpp"
+#include "studies/lessons.hpp"
 
 namespace locklab {
 namespace {
@@ -20,10 +21,9 @@ constexpr const char* kHeading =
 
 constexpr const char* kPlainScenario = R"({
   "clients": 2,
-  "workload": {"start": "0s..60s", "work": "1s..20s"},
+  "workload": {"work": "1s..20s"},
   "network": {"latency": "1ms..50ms"},
-  "faults": {"pause": {"max": "5s"}, "crash": {"count": 1}},
-  "check": ["mutual-exclusion", "owner-release", "no-deadlock"]
+  "faults": {"pause": {"max": "5s"}, "crash": {"count": 1}}
 })";
 
 const protocols::BundledLock& bundled_lock(const std::string& name) {
@@ -35,14 +35,14 @@ const protocols::BundledLock& bundled_lock(const std::string& name) {
   throw BadInput("--from: " + unknown_name("Lua lock", name, known));
 }
 
-/// A flawed lock comes with the bundled scenario that breaks it.
+/// A lock that a lesson sets as an exercise also gets that lesson's longer work, or its faults. Nothing narrows it.
 Json world_for(const std::string& lock) {
-  for (const Bundled& bundled : bundled_scenarios()) {
-    Json scenario = Json::parse(bundled.json);
-    const bool is_story = scenario.contains("clients") && scenario["clients"].is_array();
-    if (scenario.value("protocol", "") == lock && !bundled.name.ends_with("-fixed") && !is_story) return scenario;
-  }
-  return Json::parse(kPlainScenario);
+  Json world = Json::parse(kPlainScenario);
+  const std::optional<std::string> name = exercise_scenario(lock);
+  const Json lesson = name ? load_document(*name).root() : Json::object();
+  for (const char* section : {"workload", "faults"})
+    world[section].merge_patch(lesson.value(section, Json::object()));
+  return world;
 }
 
 }  // namespace
@@ -67,10 +67,7 @@ std::string write_starter(const std::string& name, const std::string& from) {
   std::string source = boost::replace_all_copy(lock.source, "  alike = true,\n", "");
   boost::replace_last(source, "name = \"" + lock.name + "\"", "name = \"" + title + "\"");
   Json scenario{{"title", title}, {"protocol", title + ".lua"}};
-  for (const Json world = from.empty() ? Json::parse(kPlainScenario) : world_for(lock.name);
-       const auto& item : world.items()) {
-    if (item.key() != "about" && !scenario.contains(item.key())) scenario[item.key()] = item.value();
-  }
+  scenario.update(world_for(from.empty() ? "" : lock.name));
   scenario["expect"] = "safe";
   write_file(lua_file, kHeading + source);
   try {

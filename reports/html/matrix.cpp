@@ -53,6 +53,7 @@ std::string matrix_page(const Matrix& matrix) {
   std::string html = paragraph(matrix.title, "eyebrow") + "<h1>" + escaped(matrix.summary) + "</h1>\n" +
                      paragraph(std::string(kMatrixKey) + " Each broken cell links to its timeline.", "soft");
   for (const Property property : matrix.properties) html += table_of(matrix, property);
+  for (const std::string& warning : matrix.warnings()) html += paragraph("Warning: " + warning, "soft");
   html += glossary("The locks", matrix.rows) + glossary("The faults", matrix.columns);
   for (const std::string& note : matrix.notes) html += paragraph(note, "soft");
   html += "<h2>Run it again</h2>" + command(matrix.repeat);

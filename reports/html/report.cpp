@@ -32,6 +32,7 @@ std::string remedies_table(const std::vector<Remedy>& remedies) {
   html += "</thead>\n";
   for (const Remedy& remedy : remedies) {
     html += fmt::format("<tr><th>{}<small>{}</small>", escaped(remedy.name), escaped(remedy.about));
+    for (const std::string& warning : remedy.warnings) html += "<small>Warning: " + escaped(warning) + "</small>";
     for (const auto& [property, verdict] : remedy.properties) html += "<td>" + badge(verdict);
   }
   return paragraph("Each was tried in the same world, with all its faults at once.", "soft") + html +

@@ -165,6 +165,7 @@ Sheet sheet_of(const Survey& survey) {
               survey.load.notes,
               survey.load.repeat};
   sheet.glossary.insert(sheet.glossary.end(), matrix.columns.begin(), matrix.columns.end());
+  for (const std::string& warning : matrix.warnings()) sheet.notes.push_back("Warning: " + warning);
   sheet.notes.push_back("The proofs: " + sentences(matrix.notes));
   sheet.notes.push_back(fmt::format("The load, {}: {}",
                                     survey.load.server.empty() ? "simulated" : "on real servers",

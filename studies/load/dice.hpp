@@ -6,14 +6,21 @@
 
 namespace locklab {
 
+/// When clients start, if the scenario does not say.
+constexpr Range kUsualWindow(0s, 60s);
+
 /// The scheduler of an ordinary day. Where a search seeks out the ends of each range, this draws evenly.
 class Dice final : public Clockwork {
  public:
   Dice(const Setup& setup, uint64_t seed) : setup_(setup), random_(seed) {}
 
-  void add(EventId event, Range delay, const Label& /*label*/) override { move(event, delay); }
+  void add(EventId event, Range delay, const Label& /*label*/) override {
+    move(event, delay.high == kForever ? kUsualWindow : delay);
+  }
   /// Such a fault strikes at some time while clients begin.
-  void allow(EventId event, const Label& /*label*/) override { move(event, {0ms, setup_.workload.start.high}); }
+  void allow(EventId event, const Label& /*label*/) override {
+    move(event, {0ms, setup_.workload.start.value_or(kUsualWindow).high});
+  }
   void cancel(EventId event) override { agenda_.remove(event); }
   Range shift(std::span<const EventId> events, Range by, const Label& /*label*/) override {
     const Duration amount = draw(by);

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string.hpp>
 #include <future>
 #include <nlohmann/json.hpp>
+#include "checker/search/campaign.hpp"
 #include "real/services/shadow.hpp"
 #include "scenarios/bounds.hpp"
 #include "scenarios/dial.hpp"
@@ -68,6 +69,20 @@ std::vector<std::string> values_in(const std::string& list) {
   std::ranges::transform(values, values.begin(), trimmed);
   if (std::ranges::count(values, "") != 0) throw BadInput("--vary: a value is empty; write KEY=VALUE,VALUE");
   return values;
+}
+
+void refuse_if_unread(const std::string& key, const std::vector<std::pair<std::string, Scenario>>& cases) {
+  // These bear on the figures, whatever is checked.
+  if (key == "recover_within" || key == "resource.guard" || key.starts_with("faults.")) return;
+  std::string cause;
+  for (auto [name, scenario] : cases) {
+    if (why_unread(key, scenario.setup, {}).empty()) return;
+    scenario.setup.check = {};
+    const Campaign campaign = run_campaign(scenario.setup, {.runs = 200, .events = 50'000}, {.time = 1s});
+    cause = why_unread(key, scenario.setup, campaign.haul.seen);
+    if (cause.empty() || campaign.was_cut_short) return;
+  }
+  throw BadInput(fmt::format("--vary {}: this makes no difference, since {}", key, cause));
 }
 
 }  // namespace
@@ -135,7 +150,8 @@ void add_cost(Load& load, const std::string& name, const Scenario& scenario, con
 }
 
 Load measure_load(const Document& scenario, const std::string& vary, const LoadOptions& options) {
-  const Scenario own = read_scenario(scenario);
+  Scenario own = read_scenario(scenario);
+  own.setup.workload.start = own.setup.workload.start.value_or(kUsualWindow);
   Load load{.title = own.title, .protocol = own.setup.protocol.name, .bounds = bounds_in_words(own.setup)};
   std::vector<std::pair<std::string, Scenario>> cases;
   if (vary.empty()) {
@@ -150,6 +166,7 @@ Load measure_load(const Document& scenario, const std::string& vary, const LoadO
       cases.emplace_back(value, read_scenario(with_overrides(scenario, change)));
     }
   }
+  if (!vary.empty()) refuse_if_unread(load.vary, cases);
   for (const auto& [name, changed] : cases) {
     if (load.costs.empty() || !options.control.is_interrupted()) add_cost(load, name, changed, options);
     if (load.costs.back().name == name && load.costs.back().overlaps != 0) {
