@@ -10,6 +10,8 @@ void Callers::observe(const Fact& fact) {
   if (fact.kind == Kind::Unsubscribed) {
     if (auto subscriber = subscribers_.extract({fact.client, fact.slot})) subscriber.mapped().line->hang_up();
   }
+  // Signing in is a command, and a WAIT on Redis 7.0 awaits every write before its connection's last command.
+  if (fact.kind == Kind::Blocked) line_of(fact);
   if (fact.kind == Kind::Disconnected) {
     if (auto line = lines_.extract(whose(fact))) line.mapped()->hang_up();
   }

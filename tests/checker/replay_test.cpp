@@ -1,8 +1,9 @@
 #include "checker/replay/replay.hpp"
 #include "checker/search/search.hpp"
+#include "reports/export.hpp"
 #include "results/json.hpp"
 #include "scenarios/catalogue.hpp"
-#include "support/support.hpp"
+#include "support/program.hpp"
 
 namespace locklab::test {
 
@@ -41,6 +42,27 @@ TEST_CASE("traces of every released format still tell their story") {
   CHECK(traces >= 4);
 }
 
+TEST_CASE("a trace of format 1 that was a false alarm says so, and keeps its format") {
+  const auto replayed = [](const std::string& name) {
+    return shell("locklab replay " LOCKLAB_SOURCE "/tests/false-alarms/" + name +
+                 " --out again.json; head -2 again.json")
+        .out;
+  };
+  CHECK_MENTIONS(replayed("lapsed-timestamp.json"), "which was a false alarm");
+  const std::string lost_event = replayed("lost-watch-event.json");
+  CHECK_MENTIONS(lost_event, "VIOLATED no-deadlock");
+  CHECK_MENTIONS(lost_event, "may have been a");
+  CHECK_MENTIONS(lost_event, R"("format": 1)");
+}
+
+TEST_CASE("a trace that would be too large to open is saved without its steps") {
+  Result result = search(load_scenario("gc-pause"));
+  result.trace->steps.resize(70, {.text = std::string(1'000'000, 'x')});
+  const Scratch scratch;
+  const SavedRun saved = load_trace(scratch.write("t.json", exported({result}, Format::Data).value()));
+  CHECK(replay(saved.scenario, saved.schedule).verdict() == Verdict::Violated);
+}
+
 TEST_CASE("another lock meets the same faults and timing") {
   const Trace trace = *search(load_scenario("gc-pause")).trace;
   CHECK(replay_saved(trace, {.protocol = "redlock"}).verdict() == Verdict::Violated);
@@ -55,7 +77,13 @@ TEST_CASE("a pass names only what was checked") {
 }
 
 TEST_CASE("a fault that finds no place is named, and makes a pass inconclusive") {
-  const Result result = replay_saved(*search(load_scenario("late-renewal")).trace, {.protocol = "lua-release"});
+  const Label at_renewal{.topic = Topic::Strike,
+                         .fault = FaultKind::Pause,
+                         .phase = Phase::Task,
+                         .client = ClientId{},
+                         .round = 1,
+                         .number = 1};
+  const Result result = replay(world("lua-release", "faults.pause.max=30s"), {{at_renewal, {}}});
   CHECK(result.verdict() == Verdict::Inconclusive);
   CHECK_MENTIONS(result.reason, "the pause at point");
 }
@@ -73,7 +101,7 @@ TEST_CASE("a damaged trace is refused with its place") {
   };
   CHECK_MENTIONS(refused(to_text(whole).substr(0, 900)), "cut off");
   CHECK_MENTIONS(refused("{}"), "not a trace");
-  CHECK_MENTIONS(with("/format", 2), "t.json:2: format: this locklab reads format 1");
+  CHECK_MENTIONS(with("/format", 3), "t.json:2: format: this locklab reads format 2");
   CHECK_MENTIONS(with("/schedule/0/client", "Z"), "schedule.0.client: unknown client");
   CHECK_MENTIONS(with("/scenario/workload/work", 5), "scenario.workload.work: 5 has no unit");
 }

@@ -45,7 +45,8 @@ TEST_CASE("one flaw does not hide another") {
   const Result result = search(world("plain-del", "workload.work=1s..35s"), {.runs = 5'000});
   CHECK(result.properties == std::map<Property, Verdict>{{Property::MutualExclusion, Verdict::Violated},
                                                          {Property::OwnerRelease, Verdict::Violated},
-                                                         {Property::NoDeadlock, Verdict::NotFound}});
+                                                         {Property::NoDeadlock, Verdict::NotFound},
+                                                         {Property::ReleaseFrees, Verdict::NotFound}});
 }
 
 TEST_CASE("not found says what was covered") {
@@ -63,13 +64,13 @@ TEST_CASE("a search in which nobody gets the lock is inconclusive") {
 }
 
 TEST_CASE("any generated run, written out, replays to the same violations") {
-  const std::atomic<bool> never = false;
+  const auto never = [] { return false; };
   size_t broken = 0;
   for (uint32_t seed = 0; seed < 150; ++seed) {
     const RandomWorld random(seed);
     CAPTURE(random.protocol, random.settings);
     const Scenario scenario = world(random.protocol, random.settings);
-    Hunter hunter(scenario.setup, 40);
+    Hunter hunter(scenario.setup, {.events_per_run = 40, .longest_wait = 30s});
     for (const auto& [property, prize] : hunter.hunt(rc::Random(seed), 300, never).prizes) {
       REQUIRE(replay(scenario, hunter.write_out(prize.genome)).properties.at(property) == Verdict::Violated);
       ++broken;

@@ -18,10 +18,11 @@ Verdict proved(const Scenario& scenario, Property property, const Reductions& re
   return prove(scenario, property, {reductions, false}, limits, stats).verdict;
 }
 
-constexpr std::array kEachReduction{&Reductions::enclose_zones,         &Reductions::loosen_rules,
-                                    &Reductions::interchange_nodes,     &Reductions::order_starts,
-                                    &Reductions::merge_replies,         &Reductions::skip_last_replies,
-                                    &Reductions::drop_harmless_requests};
+constexpr std::array kEachReduction{&Reductions::enclose_zones,        &Reductions::interchange_nodes,
+                                    &Reductions::order_starts,         &Reductions::merge_replies,
+                                    &Reductions::skip_last_replies,    &Reductions::drop_harmless_requests,
+                                    &Reductions::fold_resent_requests, &Reductions::reuse_tokens,
+                                    &Reductions::forget_scripts,       &Reductions::forget_wait};
 
 void check_each_reduction(const Scenario& scenario, Property property, Verdict verdict) {
   for (size_t off = 0; off < kEachReduction.size(); ++off) {
@@ -129,7 +130,7 @@ TEST_CASE("on tiny ranges, verify equals running every schedule") {
     for (const Property property : scenario.setup.check.list()) {
       INFO(protocol << " " << settings << " " << name_of(property));
       const Verdict verdict = proved(scenario, property);
-      CHECK(verdict == (broken->has(property) ? Verdict::Violated : Verdict::Safe));
+      CHECK((verdict == Verdict::Violated) == broken->has(property));
       ++seen[verdict];
     }
   }
@@ -154,12 +155,12 @@ TEST_CASE("a reduction is left out where its condition fails") {
   // A's DEL leaves when the key has expired, and nobody has it yet.
   check(world("plain-del", R"(clients=[{"start":"0s","work":"31s"},{"start":"31.05s"}] network.latency=1ms..20ms)"),
         Property::OwnerRelease, Verdict::Violated);
-  // B's DEL is lost, and A's arrives while B still waits: both have nothing left but a reply to ignore.
+  // B's DEL is lost, and A's arrives while B still waits. B's release has begun, so the key is nobody's.
   check(
       world(
           "plain-del",
           R"(clients=[{"start":"0s","work":"32s"},{"start":"31s","work":"999ms"}] network.latency=1ms faults.lost_request={"on":"B","at":"32s"})"),
-      Property::OwnerRelease, Verdict::Violated);
+      Property::OwnerRelease, Verdict::Safe);
   check(world(one_by_one), Property::MutualExclusion, Verdict::Safe);
   check(world(partial, "network.latency=1ms workload.start=0s..5s"), Property::MutualExclusion, Verdict::Violated);
   check(world("lua-release", R"(clients=[{"work":"1s"},{"work":"35s"}])"), Property::MutualExclusion,

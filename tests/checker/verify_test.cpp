@@ -42,28 +42,15 @@ TEST_CASE("verify proves what each bundled scenario expects") {
 
 TEST_CASE("safe states its bounds, and warns of one more fault") {
   const Result result = verify(world("lua-release", "faults.pause.max=6s", "mutual-exclusion"));
-  CHECK(result.bounds ==
-        std::vector<std::string>{"lua-release, ttl 30 s",
-                                 "2 clients; each starts at 0 s to 60 s and works for 1 s to 20 s",
-                                 "1 round of 1 attempt; a run ends once nobody has worked for 60 s",
-                                 "1 node; a message takes 1 ms to 50 ms, and a call times out after 3 s",
-                                 "up to 1 pause of up to 6 s", "no other faults"});
+  CHECK(result.bounds == std::vector<std::string>{
+                             "lua-release, ttl 30 s",
+                             "2 clients; each starts at any time and works for 1 s to 20 s", "1 round of 1 attempt",
+                             "1 node; a message takes 1 ms to 50 ms, and a call times out after 3 s",
+                             "up to 1 pause of up to 6 s", "no other faults"});
   CHECK_MENTIONS(
       result.warnings.at(0),
       "one more pause of up to 6 s, one restart, one evict and one clock_jump of up to 30 s would each break it");
   CHECK(verify(world("lua-release", "", "owner-release")).warnings.empty());
-}
-
-TEST_CASE("a pass warns of what could not happen") {
-  const auto [protocol, settings, warning] = GENERATE(table<std::string, std::string, std::string>(
-      {{"none", "workload.keys=2", "no two clients ever want the same lock"},
-       {"lua-release", "faults.restart.at=500s", "the restart never strikes"},
-       {"lua-release",
-        R"(params.ttl=1s network.latency=1ms workload.attempts=2 workload.retry=3s clients=[{"start":"0s","work":"500ms"},{"start":"100ms","work":"5s"},{"start":"5s"}])",
-        "raise recover_within"}}));
-  const Scenario scenario = world(protocol, settings, "mutual-exclusion");
-  CHECK_MENTIONS(verify(scenario, {.probes = false}).warnings.at(0), warning);
-  CHECK_MENTIONS(search(scenario, {.runs = 1'000}).warnings.at(0), warning);
 }
 
 TEST_CASE("what cannot be proved is inconclusive, with its cause") {

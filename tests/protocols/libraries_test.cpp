@@ -3,6 +3,7 @@
 #include "checker/search/search.hpp"
 #include "results/json.hpp"
 #include "scenarios/catalogue.hpp"
+#include "support/known_verdicts.hpp"
 #include "support/program.hpp"
 #include "support/support.hpp"
 
@@ -28,7 +29,7 @@ local function run(c, script)
 end
 local function renew(c) return run(c, c.params.extends and EXTEND or REACQUIRE) ~= 0 end
 return {{
-  params = {{ ttl = "30s", renew_every = "0s", extends = false }},
+  params = {{ ttl = "30s", renew_every = "0s", extends = false, thread_local = true }},
   acquire = function(c)
     c.state.token = c:token()
     while not c:call("SET", c.key, c.state.token, "NX", "PX", c.params.ttl) do c:sleep(100) end
@@ -59,9 +60,50 @@ TEST_CASE("each known bug is found, and its fix passes") {
 
 TEST_CASE("Redisson's lock has the margin of a watchdog, however its clients wait") {
   const std::string world = "workload.work=1s..90s check=mutual-exclusion ";
-  CHECK(safe_up_to(library("redisson", world + "clients=3"), "faults.pause.max") == 19'899ms);
+  CHECK(safe_up_to(library("redisson", world + "clients=3"), "faults.pause.max") == 19'799ms);
   CHECK(safe_up_to(library("redisson", world + "params.forever=true workload.depth=2"), "faults.pause.max") ==
-        19'899ms);
+        19'799ms);
+}
+
+TEST_CASE("the models of libraries break where the libraries do") {
+  const std::string replica = "servers.replicas=1 ";
+  const std::string three = "servers.nodes=3 ";
+  const std::string long_work = "workload.work=1s..90s ";
+  const std::string exclusion = "mutual-exclusion";
+  for (const KnownVerdict& known : std::vector<KnownVerdict>{
+           {"redisson", replica + "faults.failover.count=1", exclusion, kSafe},
+           {"redisson", replica + "faults.failover.count=1 params.single_server=true", exclusion, kBroken},
+           {"redisson", replica + "faults.failover.stale=0s..90s", exclusion, kBroken},
+           {"redisson", "servers.replicas=2 faults.failover.lag=1ms..2s", exclusion, kBroken},
+           {"redisson", replica + long_work + "workload.depth=2 faults.partition.max=3s", exclusion, kBroken},
+           {"redisson-multi", "faults.evict.count=1", "no-deadlock", kBroken},
+           {"redisson-multi", "params.watchdog=false params.ttl=60s faults.pause.max=15s", exclusion, kBroken},
+           {"redisson-multi", "params.watchdog=false params.ttl=60s", "", kSafe},
+           {"redis-py", long_work + "params.ttl=30s params.renew_every=10s", exclusion, kBroken},
+           {"redis-py", long_work + "params.ttl=30s params.renew_every=10s params.thread_local=false", exclusion,
+            kSafe},
+           {"redis-py", "faults.lost_request.count=1", "no-deadlock", kSafe},
+           {"redis-py", "faults.lost_reply.count=1", "no-deadlock", kBroken},
+           {"redis-py", "faults.evict.keys=all", exclusion, kBroken},
+           {"npm-redlock", three + "faults.restart.persistence=always faults.restart.down=0s..15s", exclusion,
+            kBroken},
+           {"npm-redlock", three + "faults.partition.max=20s params.retries=0", exclusion, kBroken},
+           {"npm-redlock-5", "servers.nodes=2 params.retries=1", "no-deadlock", kBroken},
+           {"npm-redlock-5", three + long_work + "params.using=true", exclusion, kSafe},
+           {"etcd-mutex", "clients=1 workload.threads=2", exclusion, kBroken},
+           {"etcd-mutex", "faults.lost_request.count=1", "no-deadlock", kBroken},
+           {"etcd-mutex", "faults.crash.count=1", "no-deadlock", kSafe}}) {
+    CAPTURE(known.protocol, known.settings);
+    const Result result =
+        verify(world(known.protocol, known.settings, known.check), {.probes = false, .shrinks = false});
+    CHECK(result.verdict() == (known.is_broken ? Verdict::Violated : Verdict::Safe));
+    if (!known.is_broken) CHECK_MENTIONS(listed(result.warnings), "the model leaves out");
+  }
+  CHECK(safe_up_to(library("go-redsync", three + "params.tries=1 faults.lost_reply.count=1 check=mutual-exclusion"),
+                   "workload.work") == 5'001ms);
+  const std::string holder_dies =
+      R"(params.forever=true clients=[{"start":"0s","work":"90s"},{"start":"1s..60s"}] faults.crash.on=A)";
+  CHECK(searched(world("redisson-fair", holder_dies, "no-deadlock"), 1'000) == Verdict::NotFound);
 }
 
 TEST_CASE("Redisson's lock breaks in a Sentinel failover though its WAIT was acknowledged") {
@@ -82,7 +124,7 @@ TEST_CASE("the scripts of the installed redis-py have the margins of our model o
   const std::string theirs = folder.write(
       "theirs.lua", fmt::format(kAroundScripts, script("RELEASE"), script("EXTEND"), script("REACQUIRE")));
   const std::string plain = "params.ttl=30s";
-  const std::string renewed = plain + " params.renew_every=10s workload.work=1s..90s";
+  const std::string renewed = plain + " params.renew_every=10s params.thread_local=false workload.work=1s..90s";
   CHECK(safe_up_to(library("redis-py", plain), "faults.pause.max") == 9'950ms);
   for (const auto& [settings, key] :
        {std::pair{plain, "faults.pause.max"}, {plain, "workload.work"}, {renewed, "faults.pause.max"}}) {

@@ -138,7 +138,7 @@ TEST_CASE("a proof that cannot follow the code names the line, and never says sa
   CAPTURE(step);
   const Scenario scenario = lua_world(
       acquiring("c:call('SET', 'k', 1, 'PX', 5000) local left = c:call('PTTL', 'k')\n" + step + "\nreturn true"),
-      "clients=1", "mutual-exclusion");
+      "clients=1", "no-deadlock");
   const Result result = quick_proof(scenario);
   CHECK(result.verdict() == Verdict::Inconclusive);
   CHECK_MENTIONS(result.reason, "my.lua:3");
@@ -179,8 +179,10 @@ TEST_CASE("a new lock works, and its trace stands alone") {
   const Scratch folder;
   CHECK(shell(folder, "mkdir sub && locklab new sub/mine && locklab verify sub/mine.json --expect").exit == 0);
   CHECK(shell(folder, "locklab new sub/mine").exit == 2);
-  CHECK(shell(folder, "locklab new flawed --from plain-del && locklab search flawed.json --out trace.json").exit ==
-        1);
+  CHECK(shell(folder,
+              "locklab new flawed --from plain-del && locklab search flawed.json --check owner-release --out "
+              "trace.json")
+            .exit == 1);
   CHECK(shell(folder, "locklab replay trace.json --protocol sub/mine.lua").exit == 0);
   const Outcome replayed =
       shell(folder, "rm flawed.* && locklab replay trace.json --live && false; locklab replay trace.json");

@@ -22,7 +22,7 @@ TEST_CASE("the locks on SQL, ZooKeeper and etcd have their known verdicts") {
 
 TEST_CASE("a session survives a pause of its timeout, less a heartbeat's period and two messages") {
   const auto [protocol, longest] =
-      GENERATE(table<std::string, Duration>({{"zookeeper", 9'899ms}, {"etcd", 19'899ms}}));
+      GENERATE(table<std::string, Duration>({{"zookeeper", 9'899ms}, {"etcd", 19'399ms}}));
   const Dial dial(load_document("", overrides_of(protocol, "workload.work=1s..40s", "mutual-exclusion")),
                   "faults.pause.max");
   CHECK(find_margin(dial, {}, {.probes = false, .shrinks = false}).margin->safe == longest);
@@ -108,7 +108,7 @@ TEST_CASE("a release by UPDATE must name its owner too, and may leave the time a
 TEST_CASE("a pass warns of a session that a real ZooKeeper would cut short") {
   CHECK_MENTIONS(
       listed(verify(world("zookeeper", "params.ttl=41s", "mutual-exclusion"), {.probes = false}).warnings),
-      "cuts a session to 40 s");
+      "grants a session of 40 s, and not the 41 s");
 }
 
 TEST_CASE("an interrupt that is pinned on a client spares the others") {

@@ -36,7 +36,8 @@ std::pair<std::string, std::string> stormy_world(uint32_t seed) {
         " " + one_of({"", "faults.pause.max=40s", "faults.clock_jump.max=40s faults.clock_jump.count=2",
                       "faults.clock_drift.max=10%", "faults.evict.count=2", "faults.restart.persistence=everysec",
                       "faults.restart.persistence=always faults.restart.count=2",
-                      "servers.replicas=1 faults.partition.max=40s",
+                      "servers.replicas=1 faults.partition.max=40s", "faults.restart.persistence=snapshot",
+                      "faults.evict.keys=all",
                       "servers.replicas=1 faults.failover.lag=1ms..20s faults.clock_skew.max=5s"});
   }
   if (base.protocol != "redlock" && random() % 8 == 0) settings += " servers.replicas=2 faults.failover.count=2";
@@ -66,6 +67,20 @@ TEST_CASE("generated schedules of Lua locks that wait agree with real servers") 
     const Result result = search_live(scenario, {}, {.seed = seed, .runs = 8});
     // A lock that reads the time from a drifting server cannot be played.
     if (!mentions(result.reason, "drift")) CHECK(difference_in(result).empty());
+  }
+}
+
+TEST_CASE("WAIT and INFO agree with real servers, in a split brain and through two failovers") {
+  const std::string faults = GENERATE("", "faults.failover.stale=0s..90s faults.failover.down=0s..1s",
+                                      "faults.failover.count=2 faults.failover.down=0s..1s",
+                                      "faults.partition.max=5s faults.interrupt.count=1");
+  for (const std::string& lock :
+       {test_lock("wait-after-read"), test_lock("wait-count-ignored"), std::string("redisson")}) {
+    CAPTURE(lock, faults);
+    const Result result = search_live(
+        world(lock, "servers.replicas=1 workload.start=0s..200ms workload.work=10ms..3s " + faults, "no-deadlock"),
+        {}, {.runs = seeds(faults.empty() ? 40 : 6)});
+    CHECK(difference_in(result).empty());
   }
 }
 

@@ -123,7 +123,8 @@ TEST_CASE("whole seconds stretch a real row's lease by up to a second") {
 
 TEST_CASE("each break on the other servers that needs no replica breaks the real one too") {
   for (const KnownVerdict& known : kOtherServers) {
-    if (!known.is_broken || mentions(known.settings, "replicas")) continue;
+    // A real server's idle timeout follows its own clock, so a live run cannot wait for it.
+    if (!known.is_broken || mentions(known.settings, "replicas") || mentions(known.settings, "..10h")) continue;
     CAPTURE(known.protocol, known.settings);
     const Result result = replay_live(world(known.protocol, known.settings, known.check));
     CHECK(result.reason.empty());

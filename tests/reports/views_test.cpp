@@ -34,7 +34,7 @@ TEST_CASE("any run can be drawn in every form, and its messages lead back in tim
         REQUIRE(std::ranges::all_of(step.messages, [&](StepId sent) { return sent < id; }));
         REQUIRE((step.kind != StepKind::Execute || step.messages.size() == 1));
       }
-      for (const Format format : {Format::Json, Format::Html, Format::Svg, Format::Markdown, Format::JUnit})
+      for (const Format format : {Format::Data, Format::Html, Format::Svg, Format::Markdown, Format::JUnit})
         REQUIRE_FALSE(exported({result}, format)->empty());
     }
   }

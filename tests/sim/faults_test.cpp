@@ -52,7 +52,7 @@ TEST_CASE("a partition drops a client's messages until it heals") {
 TEST_CASE("a partition holds a replica's stream back, and then lets it through") {
   const std::string told =
       scripted("lua-release", R"(servers.replicas=1 faults.partition={"at":"0s","on":1,"min":"2s","max":"2s"})");
-  CHECK_MENTIONS(told, "2000 the link from replica to its primary is back\n2000 a write reaches replica");
+  CHECK_MENTIONS(told, "2000 the link from replica to its primary is back\n2001 a write reaches replica");
 }
 
 TEST_CASE("a replica takes over with what had reached it") {
@@ -78,8 +78,8 @@ TEST_CASE("a restart keeps what was saved, with its deadline") {
   CHECK_MENTIONS(scripted("lua-release", restart + "everysec"), "30001 A's key expires");
   const std::string everysec =
       R"(clients=[{"start":"0s"},{"start":"5s"}] faults.restart={"down":"0s","persistence":"everysec"} faults.restart.at=)";
-  CHECK(searched(world("lua-release", everysec + "1050ms", "mutual-exclusion")) == Verdict::Violated);
-  CHECK(searched(world("lua-release", everysec + "1051ms", "mutual-exclusion")) == Verdict::NotFound);
+  CHECK(searched(world("lua-release", everysec + "2050ms", "mutual-exclusion")) == Verdict::Violated);
+  CHECK(searched(world("lua-release", everysec + "2051ms", "mutual-exclusion")) == Verdict::NotFound);
 }
 
 TEST_CASE("eviction takes only a key that has a TTL") {

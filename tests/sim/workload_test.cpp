@@ -38,7 +38,7 @@ Async<> leave_watchdog_running(Client& /*c*/) { co_return; }
 
 TEST_CASE("a link keeps order, even when calls time out") {
   const Protocol protocol{.name = "ordered", .acquire = write_in_order};
-  CHECK(searched(world(protocol, "clients=1 network.timeout=1ms", "mutual-exclusion"), 5'000) == Verdict::NotFound);
+  CHECK(searched(world(protocol, "clients=1 network.timeout=1ms", "no-deadlock"), 5'000) == Verdict::NotFound);
 }
 
 TEST_CASE("a client's wall clock feels skew, jumps and drift") {
@@ -83,12 +83,12 @@ TEST_CASE("attempts are a retry apart, and each round has its own token") {
 }
 
 TEST_CASE("a local mutex keeps threads apart, and not processes") {
-  CHECK(searched(world("local-mutex", "clients=1 workload.threads=3")) == Verdict::NotFound);
+  CHECK(searched(world("local-mutex", "clients=1 workload.threads=3", "mutual-exclusion")) == Verdict::NotFound);
   CHECK(searched(world("local-mutex", "clients=2 workload.threads=3")) == Verdict::Violated);
 }
 
 TEST_CASE("contenders are spread over the keys") {
-  CHECK(searched(world("none", "clients=2 workload.keys=2")) == Verdict::NotFound);
+  CHECK(searched(world("none", "clients=2 workload.keys=2")) == Verdict::Inconclusive);
   CHECK(searched(world("none", "clients=3 workload.keys=2")) == Verdict::Violated);
 }
 

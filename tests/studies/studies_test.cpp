@@ -21,11 +21,29 @@ const GridOptions kPatient{{.jobs = 2, .time = 1min}};
 
 TEST_CASE("the matrix has a cell for every fault, with its margin") {
   const Matrix matrix = matrix_of_all({.protocol = "plain-del"}, kPatient);
-  CHECK(matrix.cells.size() == 3 * (kCountOf<FaultKind> + 2));
+  CHECK(matrix.cells.size() == 3 * (kCountOf<FaultKind> + 2) + 2);
   CHECK(cell_of(matrix, "plain-del", "pause", Property::MutualExclusion) == "✗ ≥ 9.951 s");
   CHECK(cell_of(matrix, "plain-del", "long work", Property::OwnerRelease) == "✗ ≥ 29.9 s");
   CHECK(cell_of(matrix, "plain-del", "failover", Property::MutualExclusion) == "✗");
   CHECK(cell_of(matrix, "plain-del", "crash", Property::NoDeadlock) == "✓");
+}
+
+TEST_CASE("a remedy is the user's own lock or says that it is not, and keeps its warnings") {
+  const auto remedy = [](const Scenario& scenario, const std::string& name) {
+    const std::vector<Remedy> remedies = try_remedies(scenario, {});
+    const auto found = std::ranges::find(remedies, name, &Remedy::name);
+    REQUIRE(found != remedies.end());
+    return *found;
+  };
+  CHECK(remedy(load_scenario("upsert"), "fencing").properties.at(Property::NoLostUpdate) == Verdict::Violated);
+  CHECK_MENTIONS(remedy(load_scenario("upsert"), "switching to watchdog").about, "replaces your lock");
+  const Scratch folder;
+  const std::string file = folder.write(
+      "zk.json",
+      R"({"protocol": "zookeeper", "params": {"ttl": "20s"}, "faults": {"pause": {"max": "20s"}}, "check": "mutual-exclusion"})");
+  const Matrix matrix = matrix_of(file, {.settings = {"workload.work=1s..2s"}}, kPatient);
+  CHECK_MENTIONS(matrix.summary, "a longer lease (with a warning)");
+  CHECK_MENTIONS(terminal_matrix(matrix, {}), "ZooKeeper grants a session of 40 s");
 }
 
 TEST_CASE("a cell that runs out of time is not settled") {
@@ -38,10 +56,12 @@ TEST_CASE("a user's matrix says what breaks the lock, and what would help") {
       matrix_of("short-lease",
                 {.settings = {"workload.work=1s..20s", "faults.pause.max=12s", "faults.crash.count=1"}}, kPatient);
   CHECK_MENTIONS(matrix.summary,
-                 "It loses mutual-exclusion under pause; a longer lease or a watchdog would keep it.");
+                 "It loses mutual-exclusion under pause; a longer lease or switching to watchdog would keep it.");
   CHECK(cell_of(matrix, "your lock", "crash", Property::MutualExclusion) == "✓");
   CHECK(cell_of(matrix, "fencing", "all together", Property::MutualExclusion) == "✗");
-  CHECK(cell_of(matrix, "fencing", "all together", Property::NoLostUpdate) == "✓");
+  // The user's lock gives no token, so a fence does nothing for it.
+  CHECK(cell_of(matrix, "fencing", "all together", Property::NoLostUpdate) == "✗");
+  CHECK(cell_of(matrix, "switching to fenced", "all together", Property::NoLostUpdate) == "✓");
 }
 
 TEST_CASE("faults that are harmless alone are tried together") {

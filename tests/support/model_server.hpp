@@ -10,6 +10,8 @@ namespace locklab::test {
 /// The model's commands, on a plain map of keys with deadlines.
 class ModelServer : public Surroundings {
  public:
+  ModelServer() { world.protocol.has_connections = true; }
+
   Value run(const Command& command, const std::string& connection = "only") {
     // A real key is alive through its last millisecond.
     std::erase_if(keys_, [&](const auto& key) { return key.second.second && *key.second.second < time; });
@@ -40,9 +42,16 @@ class ModelServer : public Surroundings {
   Value time_left(const std::string& key) override {
     return Value::integer((*keys_.at(key).second - time).count());
   }
+  bool expires_within(const std::string& key, Duration limit) override {
+    return *keys_.at(key).second - time <= limit;
+  }
   Duration now() override { return time; }
   int64_t listeners(const std::string& /*channel*/) override { return 0; }
   int64_t replicas_in_step() override { return 0; }
+
+  int64_t replicas_connected() override { return 0; }
+  bool takes_variant() override { return false; }
+  bool keeps_scripts() override { return true; }
 
   Duration time{};
   Setup world;

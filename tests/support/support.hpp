@@ -23,6 +23,8 @@ Scenario world(const Protocol& own, const std::string& settings = "", const std:
 Verdict searched(const Scenario& scenario, uint64_t runs = 20'000);
 /// With a lock in Lua, whose file is called my.lua.
 Scenario lua_world(const std::string& source, const std::string& settings = "", const std::string& check = "");
+/// The path of a file in tests/locks.
+inline std::string test_lock(const std::string& name) { return LOCKLAB_SOURCE "/tests/locks/" + name + ".lua"; }
 /// The source of a lock that does no more than this in acquire.
 std::string acquiring(const std::string& body);
 
