@@ -28,7 +28,8 @@ class Case:
     def arguments(self) -> list[str]:
         work = "1s..90s" if self.protocol == "watchdog" else "1s..20s"
         world = f"clients={self.clients} servers.nodes={self.nodes} faults.pause.max=5s workload.work={work}"
-        return ["--protocol", self.protocol, "--check", "mutual-exclusion", *settings(world)]
+        # The peers' clients start in the first minute.
+        return ["--protocol", self.protocol, "--check", "mutual-exclusion", *settings(world + " workload.start=0s..60s")]
 
 
 def settings(text: str) -> list[str]:
