@@ -3,6 +3,7 @@ project(locklab VERSION 0.1.0 DESCRIPTION "Is my distributed lock safe?" LANGUAG
 
 option(LOCKLAB_TESTS "Build the tests" OFF)
 option(LOCKLAB_WERROR "Treat warnings as errors" OFF)
+option(LOCKLAB_UNITY "Compile the files of each subfolder as one" ON)
 set(LOCKLAB_SANITIZE "" CACHE STRING "Build with these sanitizers, as in address,undefined")
 
 include(cmake/Toolchain.cmake)

@@ -5,7 +5,7 @@ SECONDS ?= 300
 COMMA := ,
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-newer test-packages deb sanitize race fuzz lint format picture bench clean
+.PHONY: all demo test test-newer test-packages deb compile-each sanitize race fuzz lint format picture bench clean
 
 all:
 	@scripts/install-packages.sh build
@@ -33,6 +33,13 @@ deb: all
 test-packages: deb
 	@scripts/install-packages.sh test servers
 	@scripts/test-packages.sh $(BUILD) $(JOBS) $(PACKAGE_FLAGS)
+
+# A subfolder is built as one file, which would hide a missing #include.
+compile-each:
+	@scripts/install-packages.sh build test
+	@cmake -S . -B build-each --log-level=WARNING -DLOCKLAB_TESTS=ON -DLOCKLAB_UNITY=OFF -DLOCKLAB_WERROR=ON
+	@cmake --build build-each --target locklab_generated
+	@scripts/compile-each.py build-each $(JOBS)
 
 sanitizers = -DLOCKLAB_SANITIZE=$(1) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=$(2) $(CMAKE_FLAGS)
 
@@ -70,4 +77,4 @@ bench: all
 	@bench/run.py $(BUILD)
 
 clean:
-	rm -rf build build-sanitize  build-race build-fuzz
+	rm -rf build build-each build-sanitize build-race build-fuzz

@@ -1,7 +1,7 @@
 # The files of each subfolder are compiled as one. That halves the build, and lets the world's parts inline
 # into each other.
 function(locklab_compile_by_subfolder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOCKLAB_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
     cmake_path(GET source PARENT_PATH parent)
     cmake_path(GET parent FILENAME group)

@@ -27,7 +27,8 @@ const std::vector<Commands>& all_commands() {
       {"redis", "", set, R"(c:call("EVALSHA", c:sha1(DELETE_OWN), 1, c.key, token) or )" + delete_own, overwrite},
       {"redis", "",
        R"(c:call("WATCH", c.key) and (c:call("GET", c.key) == false or not c:call("UNWATCH")) and c:call("MULTI")
-          and c:call("SET", c.key, token, "PX", c.params.ttl) and type((c:call("EXEC"))) == "table")",
+          and c:call("SET", c.key, token, "PX", c.params.ttl) and type((c:call("EXEC"))) == "table"
+          or c:disconnect())",
        delete_own, overwrite},
       {"redis", "", R"(c:call("ZADD", c.key, 1, token) and (c:call("ZRANGE", c.key, 0, 0) or {})[1] == token)",
        R"(c:call("ZREM", c.key, token))", R"(c:call("DEL", c.key) ~= nil)"},
@@ -186,12 +187,12 @@ std::vector<Spelling> GeneratedCase::rewrites() const {
 }
 
 std::vector<std::string> GeneratedCase::widenings() const {
-  return {fmt::format("clients={}", clients_ + 1),
-          "workload.rounds=2",
-          attempts_ == "1" ? "workload.attempts=2" : "workload.attempts=unlimited",
-          "faults.crash.count=2",
-          "workload.work=0s..40s",
-          "network.latency=1ms..200ms"};
+  std::vector<std::string> wider{fmt::format("clients={}", clients_ + 1), "workload.rounds=2",
+                                 "faults.crash.count=2", "workload.work=0s..40s", "network.latency=1ms..200ms"};
+  // A lock may be left taken only by a client that gives up, and with more attempts none may have to.
+  if (property != Property::ReleaseFrees && property != Property::NoDeadlock)
+    wider.emplace_back(attempts_ == "1" ? "workload.attempts=2" : "workload.attempts=unlimited");
+  return wider;
 }
 
 }  // namespace locklab::test

@@ -1,4 +1,5 @@
 #include "sim/servers/sql/values.hpp"
+#include "results/errors.hpp"
 #include "results/text.hpp"
 
 namespace locklab::sql_model {
