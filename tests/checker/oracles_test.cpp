@@ -8,7 +8,7 @@
 namespace locklab::test {
 namespace {
 
-constexpr uint32_t kUsualCases = 50;
+constexpr uint32_t kUsualCases = 60;
 
 enum class Finding : uint8_t { Safe, Violated, Vacuous, Unsettled };
 

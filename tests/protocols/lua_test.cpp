@@ -1,5 +1,6 @@
 #include "checker/margin/margin.hpp"
 #include "checker/replay/replay.hpp"
+#include "checker/search/search.hpp"
 #include "checker/verify/verify.hpp"
 #include "protocols/bundled.hpp"
 #include "results/json.hpp"

@@ -85,6 +85,8 @@ return {{
   end,
 }})";
 
+constexpr const char* kIfNewToken = "if last and last ~= c.state.token then return true end";
+
 std::string scaled(const std::string& text, int64_t scale) {
   static const std::regex duration(R"(<(\d+)>)");
   std::smatch found;
@@ -113,9 +115,10 @@ void GeneratedCase::choose_code(std::mt19937& random) {
   polls_ = random() % 2 == 0 || property == Property::Fairness;
   token_ = pick(random, {"c:token()", "c:token()", "c.id", "c:sha1(c:token())", "c:token():lower()"});
   is_alike_ = random() % 2 == 0;
-  const std::string if_new_token = "if last and last ~= c.state.token then return true end";
-  before_ = pick(random, {"", "", "", if_new_token,
+  before_ = pick(random, {"", "", "", kIfNewToken,
                           "TRIES = (TRIES or 0) % 2 + 1 if TRIES == 2 then return true end", "c:sleep(0, <200>)"});
+  // A proof may make a token again, which only code that compares two of them can tell.
+  if (before_ == kIfNewToken) token_ = pick(random, {"c:token()", "c:sha1(c:token())", "c:token():lower()"});
   // A task that ends makes the runtime look for timers that it can stop.
   when_refused_ =
       pick(random, {"", "c:spawn(function() end)", "c:spawn(function() end)", "c:timer(<1000>)", give_back});
@@ -130,6 +133,7 @@ void GeneratedCase::choose_code(std::mt19937& random) {
 void GeneratedCase::choose_world(std::mt19937& random) {
   clients_ = property == Property::Fairness ? 3 : 2;
   attempts_ = property == Property::Fairness ? "1" : pick(random, {"1", "2", "unlimited"});
+  if (before_ == kIfNewToken && property != Property::Fairness) attempts_ = "unlimited";
   settings_ =
       "network.latency=<1>ms..<50>ms network.timeout=<3000>ms workload.retry=<7000>ms workload.work=<1000>ms..";
   settings_ += property == Property::Fairness ? "<4000>ms"
