@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "checker/replay/replay.hpp"
 #include "checker/search/campaign.hpp"
 #include "checker/variants.hpp"
 #include "scenarios/form.hpp"
@@ -94,6 +95,21 @@ std::vector<std::string> what_would_break(const Scenario& scenario, const Contro
       breaking.push_back(std::move(name));
   }
   return breaking;
+}
+
+void check_other_token_order(Result& result, const Scenario& scenario, const Control& control) {
+  if (scenario.has_plain_clients() || !scenario.setup.protocol.new_host) return;
+  Setup reversed = scenario.setup;
+  reversed.reverses_tokens = true;
+  while (!(reversed.check = result.passes()).empty()) {
+    const std::optional<Property> broken = first_broken(reversed, kForMore, control);
+    if (!broken) return;
+    withhold_passes(result,
+                    fmt::format("{} is broken if the clients' tokens sort the other way round, as random ones may; "
+                                "swap the clients' names to see it",
+                                name_of(*broken)),
+                    {*broken});
+  }
 }
 
 std::optional<Property> search_later_clients(const Scenario& scenario, const Control& control) {

@@ -129,6 +129,8 @@ void warn_of_blind_spots(Result& result, const Scenario& scenario, const Sightin
   }
   if (!seen.complaint.empty()) warnings.push_back(seen.complaint);
   for (const std::string& key : given_settings(scenario)) {
+    // An inner acquire that never succeeds may be the very thing that broke another property.
+    if (key == "workload.depth" && result.verdict() == Verdict::Violated) continue;
     const std::string cause = why_unread(key, setup, seen);
     if (!cause.empty()) warnings.push_back(fmt::format("{} {}: {}", key, kMakesNoDifference, cause));
   }

@@ -154,6 +154,8 @@ void Mirror::on_outage(const Fact& fact) {
       take_over(fact.store);
       return comparison_.remark(fact.store, "started again");
     case Fact::Kind::Deposed:
+      if (world_.state.nodes[fact.node].loyal_replicas != 0)
+        throw CannotTell("a live run cannot leave a replica with the old primary; set servers.replicas=1");
       node.depose(lives_on);
       return comparison_.remark(fact.store,
                                 std::string(lives_on ? "cut off from its replicas" : "killed with SIGKILL") +

@@ -148,6 +148,8 @@ struct Setup {
   Caches caches;
   /// It replays a trace of format 1, whose schedule was made for the rules that docs/results.md lists.
   bool is_format_1 = false;
+  /// Tokens sort the other way round from their clients' names. It is for checking a pass, and is never saved.
+  bool reverses_tokens = false;
 
   /// Reference mode: no cache, and so no reduction either.
   bool is_reference() const { return caches == Caches::none(); }

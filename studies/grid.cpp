@@ -87,6 +87,7 @@ Matrix settle(const Grid& grid, const GridOptions& options) {
   for (OpenCell& question : questions_of(grid)) {
     if (options.shard.value_or(Shard{}).has(cells++)) questions.push_back(std::move(question));
   }
+  const Deadline deadline({.time = options.total_time, .interrupt = options.control.interrupt});
   std::atomic<size_t> next = 0;
   const auto work = [&](bool shows_progress) {
     for (size_t position = next++; position < questions.size(); position = next++) {
@@ -95,7 +96,7 @@ Matrix settle(const Grid& grid, const GridOptions& options) {
             fmt::format("cell {} of {}, {:.0f} s", position + 1, questions.size(), stopwatch.seconds()));
       }
       questions[position].cell.summary = "No answer: the matrix was interrupted";
-      if (!options.control.is_interrupted()) settle_cell(questions[position], options);
+      if (!deadline.has_passed()) settle_cell(questions[position], options);
     }
   };
   std::vector<std::future<void>> helpers;

@@ -32,6 +32,8 @@ struct GridOptions {
   bool keeps_traces = false;
   /// Only this part of the cells.
   std::optional<Shard> shard{};
+  /// No cell is begun after this long.
+  std::optional<Duration> total_time{};
 };
 
 /// Proves or breaks each cell, several at a time. A row and a column that make no valid scenario have no cell.

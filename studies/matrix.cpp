@@ -15,6 +15,7 @@ namespace locklab {
 namespace {
 
 constexpr Duration kTimePerRemedy = 300ms;
+constexpr Duration kLeastTimeForRemedies = 2s;
 constexpr const char* kStock = "resource.stock=100";
 constexpr const char* kYourLock = "your lock";
 
@@ -78,6 +79,10 @@ std::vector<Variation> remedies_for(const Document& base) {
     Heading heading{remedy.find("name") ? remedy.require("name").text() : "", remedy.require("about").text()};
     if (const auto protocol = remedy.find("protocol")) {
       overrides.protocol = protocol->text();
+      // The replicas may have been the old lock's default, or its servers may have had no need of any.
+      if (scenario.setup.faults[FaultKind::Failover].is_on())
+        overrides.settings.push_back(
+            fmt::format("servers.replicas={}", std::max(scenario.setup.servers.replicas, 1U)));
       heading = {"switching to " + overrides.protocol,
                  fmt::format("replaces your lock with this built-in Redis lock: {}", heading.about)};
     }
@@ -174,8 +179,10 @@ std::string answer_of(const Matrix& matrix) {
     is_settled &= verdict == Verdict::Safe;
   }
   if (!advice.empty()) return "Your lock is not safe." + advice;
-  return is_settled ? "Your lock is proved safe against these faults, alone and together."
-                    : "Your lock was not broken, but not everything is settled; give each cell more --time.";
+  if (is_settled) return "Your lock is proved safe against these faults, alone and together.";
+  const auto open = std::ranges::find_if(
+      matrix.cells, [](const Cell& cell) { return cell.row == 0 && cell.verdict != Verdict::Safe; });
+  return fmt::format("Your lock was not broken, but not everything is settled. {}.", open->summary);
 }
 
 }  // namespace
@@ -264,8 +271,9 @@ std::vector<Remedy> try_remedies(const Scenario& scenario, const Control& contro
             {},
             {Variation{}}};
   grid.rows = remedies_for(grid.base);
-  const Matrix matrix =
-      settle(grid, {{.jobs = control.jobs, .time = kTimePerRemedy, .interrupt = control.interrupt}});
+  GridOptions options{{.jobs = control.jobs, .time = kTimePerRemedy, .interrupt = control.interrupt}};
+  if (control.time) options.total_time = std::max<Duration>(*control.time, kLeastTimeForRemedies);
+  const Matrix matrix = settle(grid, options);
   std::vector<Remedy> remedies;
   for (size_t row = 0; row < matrix.rows.size(); ++row) {
     if (auto verdicts = verdicts_of(matrix, row); !verdicts.empty()) {

@@ -189,6 +189,7 @@ class Surveyor {
     const Sample& safe = samples_.at(*margin.safe);
     if (!safe.unexercised.empty()) at_safe_side.warnings.push_back(safe.unexercised);
     qualify_passes(at_safe_side, safe_side, safe.seen, options_, limits_);
+    if (!at_safe_side.reason.empty()) at_safe_side.warnings.push_back(at_safe_side.reason);
     for (const std::string& warning : at_safe_side.warnings) {
       result.warnings.push_back("at " + in_words(*margin.safe) + ", " + warning);
     }

@@ -65,6 +65,7 @@ void qualify_passes(Result& result, Scenario scenario, const Sightings& seen, co
     const std::string reason = why_unexercised(property, scenario.setup, seen);
     if (!reason.empty()) withhold_passes(result, reason, {property});
   }
+  check_other_token_order(result, scenario, control);
   warn_of_blind_spots(result, scenario, seen);
   scenario.setup.check = result.passes();
   if (const std::optional<Property> broken = search_later_clients(scenario, control)) {

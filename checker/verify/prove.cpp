@@ -1,5 +1,7 @@
 #include "checker/verify/prove.hpp"
 
+#include <set>
+
 #include "checker/replay/replay.hpp"
 #include "checker/search/campaign.hpp"
 #include "checker/variants.hpp"
@@ -146,6 +148,22 @@ class Prover {
   std::optional<Schedule> schedule_;
 };
 
+/// Two properties are judged as a run ends, so what comes before that in a larger world can hide a break of them.
+std::vector<Scenario> worlds_that_could_differ(const Scenario& scenario, Property property, const Proof& proof) {
+  std::vector<Scenario> worlds;
+  // A release that frees nothing may keep the others from ever finishing.
+  if (property == Property::ReleaseFrees && proof.is_vacuous && scenario.setup.clients.size() > 1)
+    worlds.push_back(with_one_client(scenario));
+  // A later round may clean up after an earlier one.
+  const bool is_about_the_end = property == Property::ReleaseFrees || property == Property::NoDeadlock;
+  const uint32_t rounds = scenario.setup.workload.rounds;
+  if (is_about_the_end && proof.verdict == Verdict::Safe && rounds > 1) {
+    for (const uint32_t fewer : std::set{1U, rounds - 1})
+      worlds.emplace_back(scenario).setup.workload.rounds = fewer;
+  }
+  return worlds;
+}
+
 }  // namespace
 
 Proofs prove_all(const Scenario& scenario, const Method& method, Limits& limits, Stats& stats,
@@ -174,11 +192,12 @@ Proofs prove_all(const Scenario& scenario, const Method& method, Limits& limits,
   take_turns(std::nullopt, [](Prover& prover) { return prover.run(); });
   limits.begin_turn(std::nullopt);
 
-  // A release that frees nothing may keep the others from ever finishing, which hides it.
-  const auto release = proofs.find(Property::ReleaseFrees);
-  if (release != proofs.end() && release->second.is_vacuous && scenario.setup.clients.size() > 1) {
-    Proof alone = Prover(with_one_client(scenario), Property::ReleaseFrees, method, limits, stats).run();
-    if (alone.counterexample) release->second = std::move(alone);
+  for (auto& [property, proof] : proofs) {
+    for (const Scenario& smaller : worlds_that_could_differ(scenario, property, proof)) {
+      if (is_done || proof.counterexample) break;
+      Proof there = Prover(smaller, property, method, limits, stats).run();
+      if (there.counterexample) proof = std::move(there);
+    }
   }
   return proofs;
 }

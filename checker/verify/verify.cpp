@@ -46,6 +46,7 @@ void show(Result& result, const Counterexample& found, const VerifyOptions& opti
 
 void qualify_passes(Result& result, const Scenario& scenario, const Sightings& seen, const VerifyOptions& options,
                     Limits& limits) {
+  check_other_token_order(result, scenario, limits.remaining());
   if (result.passes().empty()) return;
   Scenario passed = scenario;
   passed.setup.check = result.passes();

@@ -144,6 +144,12 @@ void Program::name_hold(Input input) {
   const bool is_probe = input.kind == Input::Kind::Probe;
   use.key = setup_.lock_name(is_probe ? input.detail : index(client) % setup_.workload.keys);
   use.token = setup_.name(client) + '#' + std::to_string(is_probe ? 1 : input.detail);
+  if (setup_.reverses_tokens) {
+    uint32_t later = 0;
+    for (const ClientId other : Ids<ClientId>(setup_.contenders()))
+      later += setup_.name(other) > setup_.name(client) ? 1U : 0U;
+    use.token.insert(0, fmt::format("{:06}-", later));
+  }
   sort_tokens(input, use.token);
   if (input.depth != 0) use.token += fmt::format(".{}", input.depth + 1);
 }

@@ -89,6 +89,21 @@ void stop_waiting(World& w, ProcessId process, Slot slot, bool closes) {
   }
 }
 
+/// What the slot sends next has links of its own, so its strays move, in order, behind its other orphans.
+void abandon_strays(World& w, ProcessId process, Slot slot) {
+  Task& task = w.task(process, slot);
+  for (uint16_t place = 0; task.strays != 0; ++place) {
+    for (Event& event : w.state.events) {
+      if (!is_from(w, event, process, slot) || event.standing != Standing::Stray || event.place != place) continue;
+      Event orphan = event;
+      orphan.standing = Standing::Orphan;
+      orphan.place = links::count(w, orphan);
+      event = orphan;
+      --task.strays;
+    }
+  }
+}
+
 /// `beyond` is what the time left differs by from network.timeout.
 void set_timeout(World& w, Task& task, Slot slot, Duration beyond, const Label& label) {
   task.timeout = w.post({.kind = Event::Kind::Timeout, .slot = slot, .client = task.client},
@@ -332,6 +347,9 @@ void on_give_up(World& w, const Event& event) {
   (is_timeout ? task.timeout : task.interrupt) = kNo<EventId>;
   if (!is_timeout) faults::count(w, FaultKind::Interrupt);
   stop_waiting(w, w.process_of(event.client), event.slot, true);
+  // The next call has a new connection, and may overtake. A consensus service's client keeps its calls in order.
+  if (w.server_kind().nature != Nature::Consensus && !w.setup.is_format_1)
+    abandon_strays(w, w.process_of(event.client), event.slot);
   replication::disown_writes(w, w.process_of(event.client), event.slot);
   w.tell([&] { return Fact{.kind = Fact::Kind::GaveUpCall, .client = event.client, .slot = event.slot}; });
   for (; task.awaited > 0; --task.awaited) collect(w, task, is_timeout ? w.replies.timeout : w.replies.interrupted);
@@ -374,17 +392,7 @@ void hang_up(World& w, ProcessId process, Slot slot, bool closes) {
   Task& task = w.task(process, slot);
   if (task.awaited != 0 || task.strays != 0) stop_waiting(w, process, slot, closes);
   if (task.awaited != 0) end_call(w, task);
-  // The slot's next task has links of its own, so the strays move, in order, behind the slot's other orphans.
-  for (uint16_t place = 0; task.strays != 0; ++place) {
-    for (Event& event : w.state.events) {
-      if (!is_from(w, event, process, slot) || event.standing != Standing::Stray || event.place != place) continue;
-      Event orphan = event;
-      orphan.standing = Standing::Orphan;
-      orphan.place = links::count(w, orphan);
-      event = orphan;
-      --task.strays;
-    }
-  }
+  abandon_strays(w, process, slot);
 }
 
 }  // namespace locklab::network

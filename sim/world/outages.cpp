@@ -48,10 +48,15 @@ void bring_up(World& w, NodeId node, const Label& origin) {
   recovery::end_busy(w);
 }
 
-/// The old primary lives on, cut off from its replicas, and some clients still reach it.
+/// The old primary lives on, cut off from one or more of its replicas, and some clients still reach it.
 void split_brain(World& w, NodeId node, Label label) {
   w.state.nodes[node].old_primary = w.state.nodes[node].primary;
   recovery::begin_busy(w);
+  if (w.tracks_wait && !w.setup.is_format_1) {
+    const auto replicas = static_cast<uint32_t>(replicas_of(w, node).size());
+    w.state.nodes[node].loyal_replicas =
+        static_cast<uint8_t>(w.scheduler.choose(replicas, label.about(Topic::Variant)));
+  }
   label = label.about(Topic::Side);
   for (const ProcessId process : ids(w.setup.clients)) {
     label.client = w.first_client(process);
@@ -124,6 +129,7 @@ void on_promote(World& w, NodeId node, const Label& origin) {
 
 void on_stale_end(World& w, NodeId node, const Label& origin) {
   const StoreId old = w.store(node, std::exchange(w.state.nodes[node].old_primary, Node::kNone));
+  w.state.nodes[node].loyal_replicas = 0;
   for (Process& process : w.state.processes) process.stale_at &= ~just(node);
   servers::lose_memory(w, old);
   replication::overwrite(w, old, kNo<StoreId>);

@@ -99,9 +99,9 @@ void disown_writes(World& w, ProcessId process, Slot slot) {
   }
 }
 
-// An old primary has lost its replicas.
 uint32_t count_connected(const World& w, StoreId store) {
   const NodeId node = w.node_of(store);
+  if (w.which(store) == w.state.nodes[node].old_primary) return w.state.nodes[node].loyal_replicas;
   if (store != primary_of(w, node) || !w.state.nodes[node].is_up) return 0;
   uint32_t connected = 0;
   for (uint32_t which = 0; which <= w.setup.servers.replicas; ++which) {
@@ -112,7 +112,8 @@ uint32_t count_connected(const World& w, StoreId store) {
 
 // Which version of Redis this is, is chosen when it first makes a difference.
 uint32_t count_in_step(World& w, StoreId store, Sender sender) {
-  if (count_connected(w, store) == 0) return 0;
+  const uint32_t connected = count_connected(w, store);
+  if (connected == 0 || w.which(store) == w.state.nodes[w.node_of(store)].old_primary) return connected;
   const auto count_by = [&](WaitRule rule) { return count_in_step_by(w, rule, w.node_of(store), sender); };
   WaitRule& rule = w.state.progress.wait_rule;
   if (rule == WaitRule::Undecided && count_by(WaitRule::OwnWrites) != count_by(WaitRule::AllWrites)) {

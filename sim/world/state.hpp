@@ -283,7 +283,9 @@ struct Node {
   uint8_t primary = 0;
   uint8_t old_primary = kNone;
   bool is_up = true;
-  std::array<uint8_t, 5> unused{};
+  /// The replicas on the old primary's side of the split, which go on acknowledging its writes.
+  uint8_t loyal_replicas = 0;
+  std::array<uint8_t, 4> unused{};
   /// How far jumps have put the primary's wall clock ahead of its replicas'.
   Range lead;
 };

@@ -123,14 +123,29 @@ TEST_CASE("a partition delays a message by up to twice its length, and loses onl
   CHECK(stuck("2s") == Verdict::Violated);
 }
 
-TEST_CASE("delayed requests keep their order") {
-  // Two may hold it only if the first write lands after the second.
+TEST_CASE("delayed requests on one connection keep their order") {
+  // A's quorum calls return with a request still on its way. Two may hold it only if that one is overtaken.
   const std::string source = acquiring(R"(
-    if c.id == "A" then c:call("SET", "k", 1) while not c:call("SET", "k", 2) do end c:call("SET", "done", 1) return true end
+    if c.id == "A" then
+      c:call_quorum("OK", "SET", "k", 1) c:call_quorum("OK", "SET", "k", 2) c:call_all("SET", "done", 1)
+      return true
+    end
     return c:call("GET", "done") == "1" and c:call("GET", "k") == "1")");
-  const Scenario scenario = lua_world(source, "faults.partition.max=10s", "mutual-exclusion");
+  const Scenario scenario =
+      lua_world(source, "servers.nodes=3 faults.partition.max=10s network.timeout=1min", "mutual-exclusion");
   CHECK(proof_of(scenario) == Verdict::Safe);
   CHECK(searched(scenario, 5'000) == Verdict::NotFound);
+}
+
+TEST_CASE("a later round does not hide what an earlier one leaves behind") {
+  const std::string every_other = R"(return { acquire = function(c)
+      return c:call("SET", c.key, c.id, "NX") == "OK" or c:call("GET", c.key) == c.id
+    end,
+    release = function(c)
+      if c.state.is_again then c:call("DEL", c.key) end
+      c.state.is_again = true
+    end })";
+  CHECK(proof_of(lua_world(every_other, "clients=1 workload.rounds=2", "release-frees")) == Verdict::Violated);
 }
 
 TEST_CASE("a node that is down may keep a call waiting until it is back") {
@@ -152,6 +167,39 @@ TEST_CASE("WAIT does not vouch for the writes of a connection that has closed") 
   const std::string failover = "servers.replicas=1 faults.failover.lag=1ms..2s faults.failover.down=0s..1s ";
   CHECK(proof_of(lua_world(source, failover + "faults.interrupt.count=1", "mutual-exclusion")) ==
         Verdict::Violated);
+}
+
+TEST_CASE("a request that was given up may be overtaken by the next, which has a new connection") {
+  const std::string source = R"(return { acquire = function(c)
+      local reply = c:call("SET", c.key, c.id, "NX")
+      while reply == nil and not c:call("DELEX", c.key, "IFEQ", c.id) do end
+      return reply == "OK"
+    end,
+    release = function(c) while not c:call("DELEX", c.key, "IFEQ", c.id) do end end })";
+  CHECK(proof_of(lua_world(source, "faults.partition.max=5s", "no-deadlock")) == Verdict::Violated);
+  CHECK(proof_of(lua_world(source, "faults.interrupt.count=1", "no-deadlock")) == Verdict::Violated);
+  CHECK(proof_of(lua_world(source, "faults.lost_reply.count=1", "no-deadlock")) == Verdict::Safe);
+}
+
+TEST_CASE("in a split brain, the old primary may keep all its replicas but one") {
+  const auto verdict_with = [](const std::string& acks) {
+    return proof_of(load_scenario(
+        "one-ack-of-two", {.settings = {"faults.failover.promotes=freshest", "faults.failover.stale=10s", acks}}));
+  };
+  CHECK(verdict_with("params.acks=1") == Verdict::Violated);
+  CHECK(verdict_with("params.acks=2") == Verdict::Safe);
+}
+
+TEST_CASE("a pass does not rest on the order of the clients' tokens") {
+  const std::string lowest_wins = R"(return { acquire = function(c)
+      c.state.token = c:token()
+      c:call("ZADD", c.key, 0, c.state.token)
+      return c:call("ZRANGE", c.key, 0, 0)[1] == c.state.token
+    end })";
+  const Scenario scenario =
+      lua_world(lowest_wins, R"(clients=[{"start":"0s"},{"start":"1s"}])", "mutual-exclusion");
+  CHECK_MENTIONS(verify(scenario).reason, "tokens sort the other way round");
+  CHECK(searched(scenario, 1'000) == Verdict::Inconclusive);
 }
 
 TEST_CASE("a failover to the freshest replica keeps what one replica has acknowledged") {

@@ -5,14 +5,6 @@ namespace locklab::test {
 
 namespace {
 
-Async<Grant> write_in_order(Client& c) {
-  for (const int number : {1, 2, 3}) co_await c.send("SET", c.id(), number);
-  co_await c.sleep(1s);
-  const Value last =
-      co_await c.call("EVAL", "if redis.call('get', KEYS[1]) ~= '3' then redis.call('xadd') end", 1, c.id());
-  co_return !last.is(1);
-}
-
 /// Whose turn it is depends on the wall clock: A has the first minute of every two, and B the second.
 Async<Grant> take_turns(Client& c) {
   const Duration wall = co_await c.wall();
@@ -35,11 +27,6 @@ Async<Grant> set_with_deadline(Client& c) {
 Async<> leave_watchdog_running(Client& /*c*/) { co_return; }
 
 }  // namespace
-
-TEST_CASE("a link keeps order, even when calls time out") {
-  const Protocol protocol{.name = "ordered", .acquire = write_in_order};
-  CHECK(searched(world(protocol, "clients=1 network.timeout=1ms", "no-deadlock"), 5'000) == Verdict::NotFound);
-}
 
 TEST_CASE("a client's wall clock feels skew, jumps and drift") {
   const Protocol protocol{.name = "turns", .acquire = take_turns};

@@ -46,6 +46,14 @@ TEST_CASE("a remedy is the user's own lock or says that it is not, and keeps its
   CHECK_MENTIONS(terminal_matrix(matrix, {}), "ZooKeeper grants a session of 40 s");
 }
 
+TEST_CASE("a user's matrix has every cell, and says why one is not settled") {
+  const Matrix matrix =
+      matrix_of("short-lease", {"zookeeper", {"workload.work=1s", "faults.failover.down=1s"}}, kPatient);
+  CHECK(cell_of(matrix, "switching to watchdog", "failover", Property::MutualExclusion) == "✗");
+  CHECK(!mentions(listed(matrix.warnings()), "no-lost-update is not checked"));
+  CHECK_MENTIONS(matrix_of("short-lease", {.settings = {"clients=1"}}, kPatient).summary, "add a client");
+}
+
 TEST_CASE("a cell that runs out of time is not settled") {
   const Matrix matrix = matrix_of_all({"redlock", {"clients=5"}, {"owner-release"}}, {{.jobs = 2, .time = 0ms}});
   CHECK(cell_of(matrix, "redlock", "pause", Property::OwnerRelease) == "?");
