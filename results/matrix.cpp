@@ -23,6 +23,7 @@ std::vector<std::string> Matrix::warnings_of(size_t row) const {
     if (its_cells.size() < in_row && warning.find(kMakesNoDifference) != std::string::npos) continue;
     const std::set<size_t> its_columns(its_cells.begin(), its_cells.end());
     std::vector<std::string> names;
+    names.reserve(its_columns.size());
     for (const size_t column : its_columns) names.push_back(columns[column].name);
     texts.push_back(its_columns == passing ? warning : fmt::format("{} (under {})", warning, listed(names)));
   }

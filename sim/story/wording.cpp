@@ -167,6 +167,8 @@ std::string Wording::deposition(const Fact& fact) const {
     }
   }
   if (loyal.empty()) return fmt::format("the primary, {}, is lost", name(fact.store));
+  if (const uint32_t replicas = world_.state.nodes[fact.node].loyal_replicas; replicas != 0)
+    loyal.push_back(fmt::format("{} of its replicas", replicas));
   return fmt::format("the primary, {}, is cut off from all but {}", name(fact.store), listed(loyal));
 }
 
