@@ -7,7 +7,7 @@ namespace locklab {
 
 constexpr std::string_view kMatrixKey =
     "✓ proved safe. ✗ broken. ✗ ≥ 10 s: broken from that length on, and proved safe below it. "
-    "○ not proved, and a search found no break. ? not settled in the time.";
+    "○ not proved, and a search found no break. ? not settled: time ran out, or nothing could have failed.";
 
 /// "✓", "✗ ≥ 9.951 s"
 std::string cell_text(const Cell& cell);
