@@ -137,7 +137,7 @@ def verify_elsewhere(build: Path) -> None:
     questions += [
         ("verify lua-release (3, 1), polling every 100 ms", ["verify", *Case("lua-release", 3, 1).arguments(), *polling]),
         ("verify watchdog (3, 1), polling every 100 ms", ["verify", *Case("watchdog", 3, 1).arguments(), *polling]),
-        ("verify redlock (3, 5), three properties",
+        ("verify redlock (3, 5), four properties, any start",
          ["verify", "--protocol", "redlock", *settings("clients=3 faults.pause.max=5s")]),
         ("margin of redlock (2, 5)", ["margin", *Case("redlock", 2, 5).arguments(), "--vary", "faults.pause.max"]),
     ]
