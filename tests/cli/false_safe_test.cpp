@@ -134,10 +134,12 @@ TEST_CASE("a loop that lets no time pass is refused") {
 
 TEST_CASE("an interrupted --expect has no answer, even in the middle of a long run") {
   const Outcome outcome = shell(
-      "timeout --preserve-status -s INT 1 locklab search short-lease-fixed --set params.renew_every=1ms "
+      "timeout --foreground --preserve-status -s INT 1 locklab search short-lease-fixed --set "
+      "params.renew_every=1ms "
       "--set workload.work=1h --runs 1000000 --expect");
   CHECK(outcome.exit == 3);
-  CHECK(shell("timeout --preserve-status -s INT 1 locklab search short-lease-fixed --time 1h --expect").exit == 3);
+  CHECK(shell("timeout --foreground --preserve-status -s INT 1 locklab search short-lease-fixed --time 1h --expect")
+            .exit == 3);
 }
 
 TEST_CASE("a file of countless values is refused before it fills the memory") {
