@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -34,6 +35,12 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
+
+/// For a step that needs some time, however little of a limit is left.
+inline Control with_at_least(Duration least, Control control) {
+  if (control.time) control.time = std::max(*control.time, least);
+  return control;
+}
 
 /// Whether a job that began with this has been interrupted, or has used up its time.
 class Deadline {

@@ -12,9 +12,7 @@ Async<bool> on_expiry(Client& c) {
 }
 
 /// ZooKeeper's client closes a session of which it has heard nothing for 4/3 of its timeout.
-Range patience(const Setup& setup) {
-  return Range(std::clamp(*setup.lease(), setup.servers.session.low, setup.servers.session.high) * 4 / 3);
-}
+Range patience(const Setup& setup) { return Range(setup.servers.granted_session(*setup.lease()) * 4 / 3); }
 
 // After a failed call, nobody knows if a node is left. Curator goes on trying to delete it; this lock lets the
 // session expire, and opens another.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ struct Servers {
   uint32_t replicas = 0;
   /// The timeouts that a ZooKeeper grants: 2 to 20 of its ticks, by default.
   Range session{4s, 40s};
+
+  Duration granted_session(Duration asked) const { return std::clamp(asked, session.low, session.high); }
 };
 
 struct Network {

@@ -272,7 +272,7 @@ std::vector<Remedy> try_remedies(const Scenario& scenario, const Control& contro
             {Variation{}}};
   grid.rows = remedies_for(grid.base);
   GridOptions options{{.jobs = control.jobs, .time = kTimePerRemedy, .interrupt = control.interrupt}};
-  if (control.time) options.total_time = std::max<Duration>(*control.time, kLeastTimeForRemedies);
+  options.total_time = with_at_least(kLeastTimeForRemedies, control).time;
   const Matrix matrix = settle(grid, options);
   std::vector<Remedy> remedies;
   for (size_t row = 0; row < matrix.rows.size(); ++row) {

@@ -18,6 +18,7 @@ namespace {
 constexpr uint64_t kDefaultRuns = 1'000'000;
 constexpr uint64_t kDefaultEvents = 60'000'000;
 constexpr Duration kDefaultTimeLimit = 10s;
+/// What follows the runs has a moment more, however long they took.
 constexpr Duration kTimeAfterwards = 500ms;
 constexpr Budget kForReleases{.runs = 2'000, .events = 200'000};
 
@@ -73,12 +74,6 @@ void qualify_passes(Result& result, Scenario scenario, const Sightings& seen, co
   }
 }
 
-/// What follows the runs has a moment more, however long they took.
-Control afterwards(Control control) {
-  if (control.time) control.time = std::max<Duration>(*control.time, kTimeAfterwards);
-  return control;
-}
-
 Result conclude(const Scenario& scenario, const Campaign& campaign, const Control& control) {
   const Haul& haul = campaign.haul;
   Result result = blank_result(scenario, Verdict::NotFound);
@@ -89,10 +84,11 @@ Result conclude(const Scenario& scenario, const Campaign& campaign, const Contro
   if (campaign.was_cut_short && control.is_interrupted()) {
     result.notes.emplace_back("interrupted; this is the result so far");
   }
+  const Control afterwards = with_at_least(kTimeAfterwards, control);
   Sightings seen = haul.seen;
   std::optional<Counterexample> shown;
   if (result.passes().has(Property::ReleaseFrees) && haul.runs != 0)
-    shown = search_releases(scenario, seen, afterwards(control));
+    shown = search_releases(scenario, seen, afterwards);
   if (shown) result.properties[Property::ReleaseFrees] = Verdict::Violated;
   if (campaign.first) shown = {scenario, campaign.first->schedule, campaign.first->property};
   if (shown) show_simplest(result, *shown, control);
@@ -100,7 +96,7 @@ Result conclude(const Scenario& scenario, const Campaign& campaign, const Contro
     withhold_passes(result,
                     campaign.was_cut_short ? "not one run had ended; give it more --time" : kNoRunsForTheShard);
   }
-  qualify_passes(result, scenario, seen, afterwards(control));
+  qualify_passes(result, scenario, seen, afterwards);
   return result;
 }
 

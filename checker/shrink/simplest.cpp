@@ -133,9 +133,8 @@ void show_as_found(Result& result, const Counterexample& found) {
 
 void show_simplest(Result& result, const Counterexample& found, const Control& control) {
   if (control.on_progress) control.on_progress("shrinking");
-  Control own{.interrupt = control.interrupt};
-  if (control.time) own.time = std::max<Duration>(*control.time, kLeastTime);
-  Shrinker shrinker(found.property, own);
+  Shrinker shrinker(found.property,
+                    with_at_least(kLeastTime, {.time = control.time, .interrupt = control.interrupt}));
   std::optional<Specimen> shrunk = shrinker.find_in_a_pair(found.scenario);
   if (!shrunk) shrunk = shrinker.shrink(found.scenario, found.schedule);
   invariant(shrunk.has_value(), "a counterexample replays");

@@ -160,13 +160,14 @@ class ZooKeeper final : public Service {
  public:
   ZooKeeper(const Setup& setup, const std::string& jar, Pace pace)
       : pace_(pace),
-        granted_(setup.servers.session),
+        servers_(setup.servers),
         jar_(find_jar(jar)),
         java_(find_server("", "java", "zookeeper")),
         daemon_("zookeeper", folder_.path(), kTimeToStart) {
     zoo_set_debug_level(ZooLogLevel{});
     std::signal(SIGPIPE, SIG_IGN);
-    const Duration tick = std::clamp<Duration>(std::max(setup.lease().value_or(4s), granted_.low) / 2, 10ms, 2s);
+    const Duration tick =
+        std::clamp<Duration>(std::max(setup.lease().value_or(4s), servers_.session.low) / 2, 10ms, 2s);
     std::ofstream(folder_.path() / "zoo.cfg") << fmt::format(
         "tickTime={}\ndataDir={}\nclientPort={}\nclientPortAddress={}\nminSessionTimeout=20\nmaxSessionTimeout={}\n"
         "admin.enableServer=false\nmaxClientCnxns=0\npreAllocSize=64\n",
@@ -255,7 +256,7 @@ class ZooKeeper final : public Service {
 
   Value open(const Command& command, ProcessId process) {
     // Under a schedule a session ends when it is closed, and a short timeout would only let a busy machine end it.
-    const Duration timeout = std::clamp(Duration(std::stoll(command.at(2))), granted_.low, granted_.high);
+    const Duration timeout = servers_.granted_session(Duration(std::stoll(command.at(2))));
     const auto session = std::make_shared<ZooSession>(
         address(root_), pace_ == Pace::Real ? timeout : std::max(timeout, 6'000ms), process);
     if (!session->is_connected(is_up_)) return zookeeper_error(ZSESSIONEXPIRED);
@@ -284,7 +285,7 @@ class ZooKeeper final : public Service {
   int64_t rank_of(int64_t zxid) { return std::distance(zxids_.begin(), zxids_.insert(zxid).first) + 1; }
 
   const Pace pace_;
-  const Range granted_;
+  const Servers servers_;
   std::set<int64_t> zxids_;
   const std::string jar_;
   const std::string java_;

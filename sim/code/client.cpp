@@ -48,9 +48,7 @@ bool Client::flag(const std::string& param) const {
   return param_as<bool>(program_.setup_, param);
 }
 
-Duration Client::granted_session(Duration asked) const {
-  return std::clamp(asked, program_.setup_.servers.session.low, program_.setup_.servers.session.high);
-}
+Duration Client::granted_session(Duration asked) const { return program_.setup_.servers.granted_session(asked); }
 
 Value& Client::state(const std::string& name) { return program_.lasting_.states[use().thread][name]; }
 Value& Client::shared(const std::string& name) { return program_.lasting_.shared[name]; }

@@ -93,8 +93,7 @@ void maybe_sweep(Keyspace& keys, const std::string& folder, const std::string& s
 
 Value connect(const Command& command, Keyspace& keys) {
   const Duration asked(whole_number(command[2], 1, kLongestDuration.count()));
-  const Range granted = keys.around.setup().servers.session;
-  const int64_t timeout = std::clamp(asked, granted.low, granted.high).count();
+  const int64_t timeout = keys.around.setup().servers.granted_session(asked).count();
   if (Duration(timeout) != asked) {
     keys.caveat = fmt::format(
         "ZooKeeper grants a session of {}, and not the {} asked for; servers.session says what yours grants",
