@@ -13,7 +13,7 @@ include(cmake/Libraries.cmake)
 
 # A folder can include the headers of the folders that it USES, and of those that they use; no others.
 locklab_folder(results LIBRARIES Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
-locklab_folder(sim USES results LIBRARIES PkgConfig::locklab_Lua)
+locklab_folder(sim USES results LIBRARIES PkgConfig::locklab_Lua PkgConfig::locklab_MessageDigest)
 locklab_folder(protocols USES sim LIBRARIES PkgConfig::locklab_xxHash)
 locklab_folder(scenarios USES protocols)
 locklab_folder(checker USES scenarios LIBRARIES rapidcheck Threads::Threads)
@@ -37,11 +37,13 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Preload.cmake)
 find_package(CLI11 REQUIRED)
+find_package(pugixml REQUIRED)
 pkg_check_modules(Hiredis REQUIRED IMPORTED_TARGET hiredis)
+pkg_check_modules(UriParser REQUIRED IMPORTED_TARGET liburiparser)
 
 locklab_folder(real EXCEPT preload/clock.cpp services/mariadb.cpp services/zookeeper.cpp services/etcd.cpp
-               USES checker LIBRARIES PkgConfig::Hiredis)
-locklab_folder(reports USES results)
+               USES checker LIBRARIES PkgConfig::Hiredis PkgConfig::UriParser)
+locklab_folder(reports USES results LIBRARIES pugixml::pugixml)
 locklab_folder(studies USES real reports)
 locklab_folder(cli PROGRAM USES studies LIBRARIES CLI11::CLI11)
 

@@ -98,7 +98,7 @@ std::vector<std::string> what_would_break(const Scenario& scenario, const Contro
 }
 
 void check_other_token_order(Result& result, const Scenario& scenario, const Control& control) {
-  if (scenario.has_plain_clients() || !scenario.setup.protocol.new_host) return;
+  if (scenario.has_plain_clients() || !scenario.setup.protocol.new_runtime) return;
   Setup reversed = scenario.setup;
   reversed.reverses_tokens = true;
   while (!(reversed.check = result.passes()).empty()) {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include "cli/commands.hpp"
+#include "cli/cpu_limit.hpp"
 
 namespace locklab {
 namespace {
@@ -23,7 +24,7 @@ Exit run_command_line(int argc, const char* const* argv) {
     return std::cout.flush() ? exit : fail(Exit::BadInput, "cannot write to standard output");
   } catch (const BadInput& error) {
     return fail(Exit::BadInput, error.what());
-  } catch (const CannotTell& error) {
+  } catch (const Inconclusive& error) {
     return fail(Exit::Inconclusive, error.what());
   } catch (const std::bad_alloc&) {
     return fail(Exit::Inconclusive, "out of memory");
@@ -39,5 +40,6 @@ Exit run_command_line(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   // A limit on the size of files is then an error, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
+  locklab::limit_lua_cpu_time();
   return static_cast<int>(locklab::run_command_line(argc, argv));
 }

@@ -138,10 +138,10 @@ Exit run_verify(const Options& options, Console& console) {
 
 Exit run_margin(const Options& options, Console& console) {
   refuse_to_replace_input(options);
-  const Dial dial(load_document(options.input, options.overrides), options.vary);
-  Result result = find_margin(dial, options.range, proof_options(options, console));
+  const SweepParameter parameter(load_document(options.input, options.overrides), options.vary);
+  Result result = find_margin(parameter, options.range, proof_options(options, console));
   const Exit exit = result.verdict() == Verdict::Inconclusive ? Exit::Inconclusive : Exit::Passed;
-  if (result.margin->unsafe) add_remedies(result, dial.at(*result.margin->unsafe), options, console);
+  if (result.margin->unsafe) add_remedies(result, parameter.at(*result.margin->unsafe), options, console);
   present({std::move(result)}, options, console);
   return exit;
 }

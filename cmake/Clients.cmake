@@ -17,5 +17,5 @@ find_library(ZooKeeper_LIBRARY zookeeper_mt)
 locklab_client(zookeeper "${ZooKeeper_LIBRARY}" ${ZooKeeper_LIBRARY})
 set_source_files_properties(real/services/zookeeper.cpp PROPERTIES COMPILE_DEFINITIONS THREADED)
 
-pkg_check_modules(Httplib QUIET IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(Httplib QUIET IMPORTED_TARGET cpp-httplib libcrypto)
 locklab_client(etcd "${Httplib_FOUND}" PkgConfig::Httplib)

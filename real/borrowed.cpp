@@ -7,9 +7,9 @@
 #include <set>
 #include "checker/replay/replay.hpp"
 #include "checker/verify/retime.hpp"
-#include "real/callers.hpp"
 #include "real/comparison.hpp"
-#include "real/redis/fence.hpp"
+#include "real/connection_pool.hpp"
+#include "real/redis/key_prefix_guard.hpp"
 #include "real/system/child.hpp"
 
 namespace locklab {
@@ -33,45 +33,47 @@ int64_t speed_for(const Retimed& run) {
 }
 
 [[noreturn]] void refuse_clocks() {
-  throw CannotTell(
+  throw Inconclusive(
       "in this run the lock reads a clock or the time that a key has left, which a real clock would not "
       "repeat; use --live without --url");
 }
 
 /// Fires the events of a finished run again, in a world whose durations have been shortened.
-class Reenactor final : public SymbolicScheduler {
+class ScaledReplay final : public SymbolicScheduler {
  public:
-  Reenactor(const Retimed& run, int64_t speed) : run_(run), speed_(speed) {}
+  ScaledReplay(const Retimed& run, int64_t speed) : run_(run), speed_(speed) {}
 
   EventId next() {
     if (fired_ == run_.events.size()) return kNo<EventId>;
     const Retimed::Fired& event = run_.events[fired_++];
     if (pending_.erase(event.move.event) == 0)
-      throw CannotTell("the lock does something else on this server than in the trace");
+      throw Inconclusive("the lock does something else on this server than in the trace");
     now_ = Instant(event.at.time_since_epoch() / speed_);
     branching.start_with(event.move.picks);
     return event.move.event;
   }
 
   Instant now() const override { return now_; }
-  void add(EventId event, Range delay, const Label& label) override {
+  void add(EventId event, Range delay, const ChoiceId& label) override {
     pending_.insert(event);
-    if (label.topic == Topic::Expiry) leases.push_back(delay.low);
+    if (label.kind == ChoiceKind::Expiry) leases.push_back(delay.low);
   }
-  void allow(EventId event, const Label& /*label*/) override { pending_.insert(event); }
+  void allow(EventId event, const ChoiceId& /*label*/) override { pending_.insert(event); }
   void cancel(EventId event) override { pending_.erase(event); }
   void hold(EventId /*event*/, bool /*goes_on*/) override {}
-  void resume(EventId event, Range /*delay*/, Duration /*backoff*/, const Label& /*label*/) override {
+  void resume(EventId event, Range /*delay*/, Duration /*backoff*/, const ChoiceId& /*label*/) override {
     pending_.insert(event);
   }
   std::optional<Duration> time_left(EventId /*event*/) override { refuse_clocks(); }
   bool is_due_within(EventId /*event*/, Duration /*limit*/) override { refuse_clocks(); }
-  void add_after(EventId /*event*/, EventId /*other*/, Range /*delay*/, const Label& /*label*/) override {
+  void add_after(EventId /*event*/, EventId /*other*/, Range /*delay*/, const ChoiceId& /*label*/) override {
     refuse_clocks();
   }
-  Range shift(std::span<const EventId> /*events*/, Range by, const Label& /*label*/) override { return by; }
-  bool strikes(const Label& /*label*/) override { return branching.take(2) == 1; }
-  uint32_t choose(uint32_t options, const Label& /*label*/) override { return branching.take(options) % options; }
+  Range shift(std::span<const EventId> /*events*/, Range by, const ChoiceId& /*label*/) override { return by; }
+  bool injects(const ChoiceId& /*label*/) override { return branching.take(2) == 1; }
+  uint32_t choose(uint32_t options, const ChoiceId& /*label*/) override {
+    return branching.take(options) % options;
+  }
 
   std::vector<Duration> leases;
 
@@ -84,51 +86,51 @@ class Reenactor final : public SymbolicScheduler {
 };
 
 /// A world that goes through a finished run again.
-struct Rehearsal {
-  Rehearsal(Setup with, const Retimed& run, int64_t speed)
-      : setup(std::move(with)), reenactor(run, speed), world(setup, symbols, reenactor) {}
+struct DryRun {
+  DryRun(Setup with, const Retimed& run, int64_t speed)
+      : setup(std::move(with)), scheduler(run, speed), world(setup, symbols, scheduler) {}
   void play_through() {
-    play(world, reenactor, [](EventId) {});
+    play(world, scheduler, [](EventId) {});
   }
 
   const Setup setup;
   Symbols symbols;
-  Reenactor reenactor;
+  ScaledReplay scheduler;
   World world;
 };
 
 /// Sends each command at its time.
-class Pacer : public Observer {
+class RealTimeDriver : public Observer {
  public:
-  Pacer(World& world, const RedisUrl& url, Duration slack, const Control& control, Live& live)
+  RealTimeDriver(World& world, const RedisUrl& url, Duration slack, const Control& control, Live& live)
       : world_(world),
         connection_(url.connect()),
-        fence_(world.setup.key_prefix),
+        guard_of_keys_(world.setup.key_prefix),
         slack_(slack),
         control_(control),
         comparison_(world, live),
-        callers_(world, comparison_, [&url](StoreId) { return std::make_unique<Connection>(url.connect()); }) {}
+        pool_(world, comparison_, [&url](StoreId) { return std::make_unique<RedisConnection>(url.connect()); }) {}
 
-  void observe(const Fact& fact) override {
+  void observe(const TraceEvent& fact) override {
     comparison_.narrate(fact);
-    callers_.observe(fact);
+    pool_.observe(fact);
   }
 
-  ValueId reply_to(const Fact& executed) override {
+  ValueId reply_to(const TraceEvent& executed) override {
     const RealClock::time_point planned = began_ + world_.scheduler.now().time_since_epoch();
     while (RealClock::now() < planned) {
-      if (control_.is_interrupted()) throw CannotTell("the live run was interrupted");
+      if (control_.is_interrupted()) throw Inconclusive("the live run was interrupted");
       std::this_thread::sleep_until(std::min(planned, RealClock::now() + 50ms));
     }
     const Command& words = world_.symbols.commands[executed.command].words;
-    const std::optional<Command> command = fence_.confined(words);
+    const std::optional<Command> command = guard_of_keys_.confined(words);
     if (!command) {
       comparison_.remark(executed.store,
                          redis().describe(words) + " touches no key, and the model answers it (not sent)");
       return executed.value;
     }
     try {
-      const Value real = callers_.run(executed, *command);
+      const Value real = pool_.run(executed, *command);
       for (const KeyId key : comparison_.keys_of(executed)) check_key(executed.store, key);
       check_time(planned);
       return world_.symbols.values.id_of(real);
@@ -149,7 +151,7 @@ class Pacer : public Observer {
   }
 
   void check_key(StoreId store, KeyId key) {
-    fence_.check(world_.symbols.keys[key]);
+    guard_of_keys_.check(world_.symbols.keys[key]);
     comparison_.check_key(store, key, [&](const std::vector<Command>& commands) {
       std::vector<Value> replies = connection_.run_all(commands);
       for (size_t at = 0; at < replies.size(); ++at) refuse_if_error(commands[at][0], as_shown(replies[at]));
@@ -160,19 +162,19 @@ class Pacer : public Observer {
   void check_time(RealClock::time_point planned) const {
     const auto lateness = std::chrono::ceil<Duration>(RealClock::now() - planned);
     if (lateness <= slack_) return;
-    throw CannotTell(
+    throw Inconclusive(
         fmt::format("the run missed its timing: a reply came {} late, and there was room for {}; try again, or use "
                     "--live without --url",
                     in_words(lateness), in_words(slack_)));
   }
 
   World& world_;
-  Connection connection_;
-  Fence fence_;
+  RedisConnection connection_;
+  KeyPrefixGuard guard_of_keys_;
   const Duration slack_;
   const Control& control_;
   Comparison comparison_;
-  Callers callers_;
+  ConnectionPool pool_;
   const RealClock::time_point began_ = RealClock::now();
 };
 
@@ -188,45 +190,45 @@ Setup sped_up(Setup setup, int64_t speed) {
 
 /// A lock may have its times in its code, or count them in whole seconds, and then shorter parameters do not work.
 bool can_be_sped_up(const Setup& setup, const Retimed& run, int64_t speed) {
-  Rehearsal plain(sped_up(setup, 1), run, 1);
+  DryRun plain(sped_up(setup, 1), run, 1);
   plain.play_through();
-  Rehearsal fast(sped_up(setup, speed), run, speed);
+  DryRun fast(sped_up(setup, speed), run, speed);
   try {
     fast.play_through();
   } catch (const std::exception&) {
     return false;
   }
   return fast.world.tally.broken == plain.world.tally.broken &&
-         std::ranges::equal(plain.reenactor.leases, fast.reenactor.leases,
+         std::ranges::equal(plain.scheduler.leases, fast.scheduler.leases,
                             [&](Duration lease, Duration shorter) { return abs(lease / speed - shorter) <= 1ms; });
 }
 
 int64_t settle_speed(const Setup& setup, const Retimed& run) {
   if (can_be_sped_up(setup, run, speed_for(run))) return speed_for(run);
   if (run.events.back().at.time_since_epoch() <= kLongestAtTrueSpeed) return 1;
-  throw CannotTell(
+  throw Inconclusive(
       "the lock's leases do not follow its params, so the run cannot be sped up, and it is too long "
       "otherwise; use --live without --url");
 }
 
 /// The command that removes every key that the run touches.
 Command removal_of_keys(const Setup& setup, const Retimed& run, int64_t speed) {
-  Rehearsal rehearsal(setup, run, speed);
-  rehearsal.play_through();
-  Fence fence(setup.key_prefix);
-  for (const CommandId command : Ids<CommandId>(rehearsal.symbols.commands.size()))
-    fence.confined(rehearsal.symbols.commands[command].words);
+  DryRun dry_run(setup, run, speed);
+  dry_run.play_through();
+  KeyPrefixGuard fence(setup.key_prefix);
+  for (const CommandId command : Ids<CommandId>(dry_run.symbols.commands.size()))
+    fence.confined(dry_run.symbols.commands[command].words);
   Command removal{"DEL"};
-  for (const KeyId key : Ids<KeyId>(rehearsal.symbols.keys.size())) {
-    if (!is_hidden(rehearsal.symbols.keys[key])) fence.check(removal.emplace_back(rehearsal.symbols.keys[key]));
+  for (const KeyId key : Ids<KeyId>(dry_run.symbols.keys.size())) {
+    if (!is_hidden(dry_run.symbols.keys[key])) fence.check(removal.emplace_back(dry_run.symbols.keys[key]));
   }
   return removal;
 }
 
 void refuse_time_readings(const Scenario& scenario, const Schedule& schedule) {
-  Rig rig(scenario);
-  tidied(rig, schedule);
-  if (rig.world.tally.time_readings != 0) refuse_clocks();
+  ReplayHarness harness(scenario);
+  tidied(harness, schedule);
+  if (harness.world.tally.time_readings != 0) refuse_clocks();
 }
 
 }  // namespace
@@ -261,7 +263,7 @@ Result replay_on_borrowed(const RedisUrl& url, const Scenario& scenario, const S
   const int64_t speed = settle_speed(scenario.setup, run);
   const Duration slack = run.slack / speed - kRounding;
   if (slack < 1ms) {
-    throw CannotTell(
+    throw Inconclusive(
         fmt::format("however this schedule is timed, a command comes within {} of an expiry, which no real clock "
                     "can hit; use --live without --url",
                     in_words(run.slack)));
@@ -269,8 +271,8 @@ Result replay_on_borrowed(const RedisUrl& url, const Scenario& scenario, const S
 
   const Setup setup = sped_up(scenario.setup, speed);
   const Janitor janitor([&, removal = removal_of_keys(setup, run, speed)] { url.connect().run(removal); });
-  Rehearsal real(setup, run, speed);
-  Pacer pacer(real.world, url, slack, control, live);
+  DryRun real(setup, run, speed);
+  RealTimeDriver pacer(real.world, url, slack, control, live);
   real.world.observer = &pacer;
   real.play_through();
 

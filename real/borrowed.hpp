@@ -12,7 +12,7 @@ void refuse_server_faults(const Scenario& scenario, const Schedule* schedule);
 
 /// Plays the schedule on a server that the user runs, on its real clock: timed anew for the most slack, sped up to
 /// a few seconds, and with its keys under a fresh prefix. Gives the model's result for the new timing, which the
-/// server has then borne out. Throws Disagreement, or CannotTell if the timing is missed.
+/// server has then borne out. Throws Disagreement, or Inconclusive if the timing is missed.
 Result replay_on_borrowed(const RedisUrl& url, const Scenario& scenario, const Schedule& schedule,
                           std::optional<Property> shown, const Control& control, Live& live);
 

@@ -35,7 +35,7 @@ bool replies_agree(const Value& model, const Value& real) {
                                          : model == real;
 }
 
-void Comparison::check_reply(const Fact& executed, const Value& real) {
+void Comparison::check_reply(const TraceEvent& executed, const Value& real) {
   ++live_.commands;
   const Command& words = world_.symbols.commands[executed.command].words;
   live_.transcript.push_back(
@@ -47,7 +47,7 @@ void Comparison::check_reply(const Fact& executed, const Value& real) {
   disagree(executed.store, "the reply to " + world_.server_kind().describe(words), as_shown(model), as_shown(real));
 }
 
-std::vector<KeyId> Comparison::keys_of(const Fact& executed) const {
+std::vector<KeyId> Comparison::keys_of(const TraceEvent& executed) const {
   const Command& command = world_.symbols.commands[executed.command].words;
   std::vector<KeyId> keys;
   for (const KeyId key : Ids<KeyId>(world_.symbols.keys.size())) {
@@ -66,8 +66,8 @@ std::optional<Duration> Comparison::check_key(StoreId store, KeyId key, const Ru
   const bool expires = replies[1].number >= 0;
   const Entry entry = world_.peek(store, key);
   const Value model = entry.exists() ? world_.symbols.values[entry.value] : Value{};
-  if (model != real || entry.sight().expires != expires) {
-    disagree(store, "the key " + key_name, key_in_words(model, entry.sight().expires), key_in_words(real, expires));
+  if (model != real || entry.view().expires != expires) {
+    disagree(store, "the key " + key_name, key_in_words(model, entry.view().expires), key_in_words(real, expires));
   }
   return expires ? std::optional(Duration(replies[1].number)) : std::nullopt;
 }
@@ -81,8 +81,8 @@ void Comparison::remark(StoreId store, std::string text, std::string command, st
                               std::move(command), std::move(reply), std::move(text)});
 }
 
-void Comparison::narrate(const Fact& fact) {
-  using Kind = Fact::Kind;
+void Comparison::narrate(const TraceEvent& fact) {
+  using Kind = TraceEvent::Kind;
   const Wording wording(world_);
   switch (fact.kind) {
     case Kind::Acquired: return remark(kNo<StoreId>, world_.setup.name(fact.client) + " " + wording.outcome(fact));

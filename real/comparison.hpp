@@ -25,9 +25,9 @@ class Comparison {
   Comparison(const World& world, Live& live) : world_(world), live_(live) {}
 
   /// Adds the command to the transcript. Throws Disagreement if its real reply is not the model's.
-  void check_reply(const Fact& executed, const Value& real);
+  void check_reply(const TraceEvent& executed, const Value& real);
   /// The keys that the command names or changes.
-  std::vector<KeyId> keys_of(const Fact& executed) const;
+  std::vector<KeyId> keys_of(const TraceEvent& executed) const;
   /// Throws Disagreement unless the key's value, and whether it has a TTL, are the model's. Gives the TTL.
   std::optional<Duration> check_key(StoreId store, KeyId key, const Runner& run) const;
   [[noreturn]] void disagree(StoreId store, std::string subject, std::string model, std::string real) const;
@@ -35,7 +35,7 @@ class Comparison {
   /// A line of the transcript for something that locklab does to a server, or keeps from it.
   void remark(StoreId store, std::string text, std::string command = "", std::string reply = "");
   /// Remarks on the facts that befall clients and links.
-  void narrate(const Fact& fact);
+  void narrate(const TraceEvent& fact);
 
  private:
   std::string name(StoreId store) const { return world_.setup.name(world_.node_of(store), world_.which(store)); }

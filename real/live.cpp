@@ -24,8 +24,8 @@ Result play_once(const SavedRun& run, const LiveOptions& options, const Control&
 /// The model's trace, to look into, and no verdict.
 Result without_verdict(const SavedRun& run, const std::string& reason) {
   Result result = blank_result(run.scenario, Verdict::NotFound);
-  Rig rig(run.scenario);
-  result.trace = replay(rig, tidied(rig, run.schedule), run.shown).trace;
+  ReplayHarness harness(run.scenario);
+  result.trace = replay(harness, tidied(harness, run.schedule), run.shown).trace;
   withhold_passes(result, reason);
   return result;
 }
@@ -77,7 +77,7 @@ Result replay_live(const SavedRun& run, const LiveOptions& live, const Control& 
     result = play_once(run, live, control, evidence);
   } catch (const Disagreement& disagreement) {
     result = after_disagreement(run, disagreement, evidence);
-  } catch (const CannotTell& cause) {
+  } catch (const Inconclusive& cause) {
     result = without_verdict(run, cause.what());
   }
   result.live = std::move(evidence);

@@ -13,13 +13,13 @@ void Cluster::prepare() {
   for (const auto& node : nodes_) node->prepare();
 }
 
-Mirror::Mirror(Rig& rig, Cluster& cluster, Live& live)
-    : world_(rig.world),
-      follower_(rig.follower),
+Mirror::Mirror(ReplayHarness& harness, Cluster& cluster, Live& live)
+    : world_(harness.world),
+      scheduler_(harness.scheduler),
       cluster_(cluster),
-      comparison_(rig.world, live),
-      callers_(world_, comparison_,
-               [this](StoreId store) { return std::make_unique<Connection>(server(store).new_connection()); }),
+      comparison_(harness.world, live),
+      pool_(world_, comparison_,
+            [this](StoreId store) { return std::make_unique<RedisConnection>(server(store).new_connection()); }),
       offsets_(world_.state.nodes.size()) {
   if (live.server.empty()) live.server = product_in(server(StoreId{}).order({"INFO", "server"}));
   const bool is_before_7_2 = live.server.starts_with("redis 7.0.") || live.server.starts_with("redis 6.");
@@ -40,7 +40,7 @@ bool Mirror::drifts(NodeId node) const {
 }
 
 Duration Mirror::wall_time(NodeId node) const {
-  return FakeClock::kFirstReading + follower_.now().time_since_epoch() + world_.node_clocks[node].wall_offset +
+  return FakeClock::kFirstReading + scheduler_.now().time_since_epoch() + world_.node_clocks[node].wall_offset +
          offsets_[node];
 }
 
@@ -59,14 +59,14 @@ void Mirror::check_key(StoreId store, KeyId key) {
   const NodeId node = world_.node_of(store);
   const EventId event = world_.peek(store, key).deadline;
   const bool is_new = deadlines_.try_emplace(event, node, wall_time(node) + *real).second;
-  const Duration model = follower_.due(event) - follower_.now();
+  const Duration model = scheduler_.due(event) - scheduler_.now();
   const Range allowed = clocks::real(world_, node, Range(*real));
   if ((is_new || !drifts(node)) && (model < allowed.low || model > allowed.high)) {
     comparison_.disagree(store, "the TTL of " + world_.symbols.keys[key], in_words(model), in_words(*real));
   }
 }
 
-Value Mirror::execute(const Fact& executed) {
+Value Mirror::execute(const TraceEvent& executed) {
   const Command& command = world_.symbols.commands[executed.command].words;
   RedisServer& target = server(executed.store);
   target.run_all({});
@@ -76,20 +76,20 @@ Value Mirror::execute(const Fact& executed) {
     cluster_[executed.node].acknowledge();
   }
   try {
-    Value real = callers_.run(executed, command);
+    Value real = pool_.run(executed, command);
     for (const KeyId key : comparison_.keys_of(executed)) check_key(executed.store, key);
     return real;
   } catch (const Unreachable& cause) {
     target.fail(fmt::format("stopped answering: {}", cause.what()));
   } catch (const Disagreement&) {
     if (!drifts(executed.node) || world_.tally.time_readings == 0) throw;
-    throw CannotTell(
+    throw Inconclusive(
         "a real server's clock cannot drift as the model's does for a lock that reads the time from it; "
         "set faults.clock_drift.clocks=clients");
   }
 }
 
-ValueId Mirror::reply_to(const Fact& executed) {
+ValueId Mirror::reply_to(const TraceEvent& executed) {
   set_clock(executed.node);
   const Value real = execute(executed);
   const Node& node = world_.state.nodes[executed.node];
@@ -111,7 +111,7 @@ void Mirror::drop_expired(StoreId store, KeyId key) {
   set_clock(node);
 }
 
-void Mirror::on_expired(const Fact& fact) {
+void Mirror::on_expired(const TraceEvent& fact) {
   if (is_serving(fact.store)) {
     drop_expired(fact.store, fact.key);
     check_key(fact.store, fact.key);
@@ -128,10 +128,10 @@ void Mirror::take_over(StoreId store) {
   cluster_[world_.node_of(store)].resync();
 }
 
-void Mirror::evict(const Fact& fact) {
+void Mirror::evict(const TraceEvent& fact) {
   std::vector<std::string> spared;
   for (const KeyId key : servers::keys_in_order(world_)) {
-    if (world_.peek(fact.store, key).sight().expires) spared.push_back(world_.symbols.keys[key]);
+    if (world_.peek(fact.store, key).view().expires) spared.push_back(world_.symbols.keys[key]);
   }
   cluster_[fact.node].evict(world_.symbols.keys[fact.key], spared);
   for (const KeyId key : servers::keys_in_order(world_)) check_key(fact.store, key);
@@ -141,26 +141,26 @@ void Mirror::evict(const Fact& fact) {
   comparison_.remark(fact.store, "", "CONFIG SET maxmemory 0", "OK");
 }
 
-void Mirror::on_outage(const Fact& fact) {
+void Mirror::on_outage(const TraceEvent& fact) {
   RealNode& node = cluster_[fact.node];
   const bool lives_on = world_.state.nodes[fact.node].old_primary != Node::kNone;
   switch (fact.kind) {
-    case Fact::Kind::Stopped:
+    case TraceEvent::Kind::Stopped:
       node.cut_power();
       return comparison_.remark(
           fact.store, "killed with SIGKILL; persistence: " + name_of(world_.fault(FaultKind::Restart).persistence));
-    case Fact::Kind::Rebooted:
+    case TraceEvent::Kind::Rebooted:
       node.reboot();
       take_over(fact.store);
       return comparison_.remark(fact.store, "started again");
-    case Fact::Kind::Deposed:
+    case TraceEvent::Kind::Deposed:
       if (world_.state.nodes[fact.node].loyal_replicas != 0)
-        throw CannotTell("a live run cannot leave a replica with the old primary; set servers.replicas=1");
+        throw Inconclusive("a live run cannot leave a replica with the old primary; set servers.replicas=1");
       node.depose(lives_on);
       return comparison_.remark(fact.store,
                                 std::string(lives_on ? "cut off from its replicas" : "killed with SIGKILL") +
                                     "; what was held back of its stream is lost");
-    case Fact::Kind::Promoted:
+    case TraceEvent::Kind::Promoted:
       node.promote(world_.which(fact.store));
       for (uint32_t which = 0; which <= world_.setup.servers.replicas; ++which) {
         if (world_.state.stores[world_.store(fact.node, which)].follows && !node.machine(which).is_running())
@@ -168,7 +168,7 @@ void Mirror::on_outage(const Fact& fact) {
       }
       take_over(fact.store);
       return comparison_.remark(fact.store, "promoted", "REPLICAOF NO ONE", "OK");
-    case Fact::Kind::StaleEnded:
+    case TraceEvent::Kind::StaleEnded:
       server(fact.store).kill();
       if (world_.state.stores[fact.store].follows)
         node.rejoin(world_.which(fact.store), world_.state.nodes[fact.node].is_up);
@@ -177,10 +177,10 @@ void Mirror::on_outage(const Fact& fact) {
   }
 }
 
-void Mirror::observe(const Fact& fact) {
-  using Kind = Fact::Kind;
+void Mirror::observe(const TraceEvent& fact) {
+  using Kind = TraceEvent::Kind;
   comparison_.narrate(fact);
-  callers_.observe(fact);
+  pool_.observe(fact);
   if (fact.node == kNo<NodeId>) return;
 
   if (fact.kind == Kind::DeadlineCancelled) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "checker/replay/replay.hpp"
-#include "real/callers.hpp"
 #include "real/comparison.hpp"
+#include "real/connection_pool.hpp"
 #include "real/redis/node.hpp"
 
 namespace locklab {
@@ -24,10 +24,10 @@ class Cluster {
 /// Follows one run, and does to a prepared cluster whatever befalls the model's servers.
 class Mirror : public Observer {
  public:
-  Mirror(Rig& rig, Cluster& cluster, Live& live);
+  Mirror(ReplayHarness& harness, Cluster& cluster, Live& live);
 
-  void observe(const Fact& fact) override;
-  ValueId reply_to(const Fact& executed) override;
+  void observe(const TraceEvent& fact) override;
+  ValueId reply_to(const TraceEvent& executed) override;
 
  private:
   RedisServer& server(StoreId store) { return cluster_[world_.node_of(store)].machine(world_.which(store)); }
@@ -37,18 +37,18 @@ class Mirror : public Observer {
   Duration wall_time(NodeId node) const;
   void set_clock(NodeId node);
   void check_key(StoreId store, KeyId key);
-  Value execute(const Fact& executed);
-  void on_expired(const Fact& fact);
+  Value execute(const TraceEvent& executed);
+  void on_expired(const TraceEvent& fact);
   void drop_expired(StoreId store, KeyId key);
   void take_over(StoreId store);
-  void evict(const Fact& fact);
-  void on_outage(const Fact& fact);
+  void evict(const TraceEvent& fact);
+  void on_outage(const TraceEvent& fact);
 
   World& world_;
-  const Follower& follower_;
+  const ReplayScheduler& scheduler_;
   Cluster& cluster_;
   Comparison comparison_;
-  Callers callers_;
+  ConnectionPool pool_;
   /// How far drift has put each node's clock from the model's.
   Table<NodeId, Duration> offsets_;
   /// Each pending deadline as its server has it: a reading of the node's clock.

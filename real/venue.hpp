@@ -14,7 +14,7 @@ class Venue {
   Result play(const Schedule& schedule, std::optional<Property> shown, Live& live);
 
  private:
-  Rig rig_;
+  ReplayHarness harness_;
   std::optional<ServerSite> site_;
   std::optional<Cluster> cluster_;
   Table<NodeId, std::unique_ptr<Service>> services_;

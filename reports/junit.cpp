@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "reports/markup.hpp"
 #include "reports/terminal.hpp"
+#include "reports/xml.hpp"
 
 namespace locklab {
 namespace {
@@ -17,34 +17,42 @@ struct TestCase {
   std::vector<std::string> warnings;
 };
 
-std::string test_suite(const std::string& name, const std::vector<TestCase>& cases, double seconds) {
-  const auto count = [&](Verdict verdict) { return std::ranges::count(cases, verdict, &TestCase::verdict); };
-  std::string xml =
-      fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" time="{:.3f}">)"
-                  "\n",
-                  escaped(name), cases.size(), count(Verdict::Violated), count(Verdict::Inconclusive), seconds);
+void add_suite(pugi::xml_node suites, const std::string& name, const std::vector<TestCase>& cases, double seconds) {
+  const auto count = [&](Verdict verdict) {
+    return std::to_string(std::ranges::count(cases, verdict, &TestCase::verdict));
+  };
+  const pugi::xml_node suite = add_element(suites, "testsuite",
+                                           {{"name", name},
+                                            {"tests", std::to_string(cases.size())},
+                                            {"failures", count(Verdict::Violated)},
+                                            {"errors", count(Verdict::Inconclusive)},
+                                            {"time", fmt::format("{:.3f}", seconds)}});
   for (const TestCase& test : cases) {
-    xml += fmt::format(R"(    <testcase classname="{}" name="{}">)", escaped(test.group), escaped(test.name));
+    const pugi::xml_node element = add_element(suite, "testcase", {{"classname", test.group}, {"name", test.name}});
     if (test.verdict >= Verdict::Inconclusive) {
-      std::string detail;
-      for (const std::string& line : lines_of(test.detail)) detail += escaped(line) + "\n";
-      xml += fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
-                         test.verdict == Verdict::Violated ? "failure" : "error", name_of(test.verdict),
-                         escaped(test.message), detail);
+      add_element(element, test.verdict == Verdict::Violated ? "failure" : "error",
+                  {{"type", name_of(test.verdict)}, {"message", test.message}}, test.detail);
     }
-    if (!test.warnings.empty()) {
-      xml += "<system-out>";
-      for (const std::string& warning : test.warnings) xml += "warning: " + escaped(warning) + "\n";
-      xml += "</system-out>";
-    }
-    xml += "</testcase>\n";
+    std::string warnings;
+    for (const std::string& warning : test.warnings) warnings += "warning: " + warning + "\n";
+    if (!warnings.empty()) add_element(element, "system-out", {}, warnings);
   }
-  return xml + "  </testsuite>\n";
 }
 
-std::string test_suites(const std::string& suites) {
-  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"locklab\">\n" + suites + "</testsuites>\n";
-}
+class Report {
+ public:
+  Report() {
+    pugi::xml_node declaration = document_.append_child(pugi::node_declaration);
+    declaration.append_attribute("version") = "1.0";
+    declaration.append_attribute("encoding") = "UTF-8";
+    add_element(document_, "testsuites", {{"name", "locklab"}});
+  }
+  pugi::xml_node suites() const { return document_.document_element(); }
+  std::string text() const { return xml_text(document_, pugi::format_indent); }
+
+ private:
+  pugi::xml_document document_;
+};
 
 std::string message_for(const Result& result, Property property) {
   if (result.properties.at(property) == Verdict::Inconclusive) return result.reason;
@@ -57,16 +65,16 @@ std::string message_for(const Result& result, Property property) {
 }  // namespace
 
 std::string junit_report(const std::vector<Result>& results) {
-  std::string suites;
+  const Report report;
   for (const Result& result : results) {
     std::vector<TestCase> cases;
     for (const auto& [property, verdict] : result.properties) {
       cases.push_back({"locklab." + result.protocol, name_of(property), verdict, message_for(result, property),
                        terminal_report(result, {}), result.warnings});
     }
-    suites += test_suite(result.title.empty() ? result.protocol : result.title, cases, result.stats.seconds);
+    add_suite(report.suites(), result.title.empty() ? result.protocol : result.title, cases, result.stats.seconds);
   }
-  return test_suites(suites);
+  return report.text();
 }
 
 std::string junit_matrix(const Matrix& matrix) {
@@ -77,7 +85,9 @@ std::string junit_matrix(const Matrix& matrix) {
                      name_of(cell.property) + ", " + matrix.columns[cell.column].name, cell.verdict, cell.summary,
                      cell.command, cell.warnings});
   }
-  return test_suites(test_suite(matrix.title, cases, matrix.seconds));
+  const Report report;
+  add_suite(report.suites(), matrix.title, cases, matrix.seconds);
+  return report.text();
 }
 
 }  // namespace locklab

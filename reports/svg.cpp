@@ -13,11 +13,16 @@ std::string svg_report(const std::vector<Result>& results) {
   constexpr double kMargin = 22;
   constexpr size_t kHeadlineColumns = 90;
   constexpr size_t kFootnoteColumns = 130;
-  std::string body;
+  pugi::xml_document document;
+  pugi::xml_node svg = add_element(document, "svg", {{"xmlns", "http://www.w3.org/2000/svg"}, {"role", "img"}});
+  add_element(svg, "title", {}, results.front().summary);
+  add_element(svg, "style", {}, std::string(asset("figure.css")));
+  figure::add_patterns(svg);
+  add_element(svg, "rect", {{"class", "ground"}, {"width", "100%"}, {"height", "100%"}, {"rx", "8"}});
   double y = 0;
-  const auto add_text = [&](std::string_view style, const std::string& text, double height) {
-    body += fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", style, kMargin, y += height, escaped(text)) +
-            "\n";
+  const auto add_text = [&](const std::string& style, const std::string& text, double height) {
+    add_element(svg, "text", {{"class", style}, {"x", fmt::to_string(kMargin)}, {"y", fmt::to_string(y += height)}},
+                text);
   };
   for (const Result& result : results) {
     const std::string verdict =
@@ -37,15 +42,15 @@ std::string svg_report(const std::vector<Result>& results) {
     y += 12;
     for (const figure::Picture& stave :
          result.trace ? figure::draw(*result.trace, kWidth) : std::vector<figure::Picture>{}) {
-      body += fmt::format(R"svg(<g transform="translate({} {})">{}</g>)svg", kMargin, y, stave.content) + "\n";
+      pugi::xml_node group = add_element(svg, "g", {{"transform", fmt::format("translate({} {})", kMargin, y)}});
+      for (const pugi::xml_node element : *stave.content) group.append_copy(element);
       y += stave.height;
     }
   }
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img"><title>{2}</title>)"
-      "\n<style>{3}</style>{4}\n<rect class=\"ground\" width=\"100%\" height=\"100%\" rx=\"8\"/>\n{5}</svg>\n",
-      kWidth + 2 * kMargin, y + 10, escaped(results.front().summary), asset("figure.css"), figure::patterns(),
-      body);
+  svg.append_attribute("width") = kWidth + 2 * kMargin;
+  svg.append_attribute("height") = y + 10;
+  svg.append_attribute("viewBox") = fmt::format("0 0 {} {}", kWidth + 2 * kMargin, y + 10).c_str();
+  return xml_text(document) + "\n";
 }
 
 }  // namespace locklab

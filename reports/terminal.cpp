@@ -34,7 +34,7 @@ std::string verdict_table(const Result& result, const Style& style) {
   return table + "\n";
 }
 
-void add_coverage(const Result& result, const Coverage& coverage, Facts& facts) {
+void add_coverage(const Result& result, const SearchCoverage& coverage, Facts& facts) {
   const Stats& stats = result.stats;
   facts.emplace_back("searched", fmt::format("{}, {}, in {:.2f} s", counted(stats.runs, "run"),
                                              counted(stats.events, "event"), stats.seconds));

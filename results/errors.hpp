@@ -12,7 +12,7 @@ class BadInput : public std::runtime_error {
 };
 
 /// The question is fair, but cannot be answered. The message gives the cause and what to try.
-class CannotTell : public std::runtime_error {
+class Inconclusive : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -8,8 +8,8 @@ namespace {
 
 constexpr int64_t kLargestValue = int64_t{1} << 38;
 
-Json choice_json(const Label& label, const Choice& choice, const Trace& trace) {
-  Json json{{"choice", name_of(label.topic)}};
+Json choice_json(const ChoiceId& label, const Choice& choice, const Trace& trace) {
+  Json json{{"choice", name_of(label.kind)}};
   if (label.fault != kNo<FaultKind>) json["fault"] = name_of(label.fault);
   if (label.client != kNo<ClientId>) json["client"] = trace.lanes.at(index(label.client)).name;
   if (label.round != 0) json["round"] = label.round;
@@ -22,11 +22,11 @@ Json choice_json(const Label& label, const Choice& choice, const Trace& trace) {
   return json;
 }
 
-Label read_label(const Field& field, const std::vector<std::string>& clients,
-                 const std::map<std::string, ClientId>& ids) {
-  Label label{.topic = field.require("choice").name<Topic>("choice")};
+ChoiceId read_label(const Field& field, const std::vector<std::string>& clients,
+                    const std::map<std::string, ClientId>& ids) {
+  ChoiceId label{.kind = field.require("choice").name<ChoiceKind>("choice")};
   if (const auto fault = field.find("fault")) label.fault = fault->name<FaultKind>("fault");
-  if (label.topic >= Topic::Strike) field.require("fault");
+  if (label.kind >= ChoiceKind::Inject) field.require("fault");
   if (const auto client = field.find("client")) {
     if (!ids.contains(client->text())) client->fail(unknown_name("client", client->text(), clients));
     label.client = ids.at(client->text());
@@ -70,7 +70,7 @@ Json step_json(const Step& step, const Trace& trace) {
   return json;
 }
 
-Json coverage_json(const Coverage& coverage) {
+Json coverage_json(const SearchCoverage& coverage) {
   Json json{{"acquired", coverage.acquired}, {"contended", coverage.contended}, {"faults", Json::object()}};
   for (const auto& [fault, runs] : coverage.faults) json["faults"][name_of(fault)] = runs;
   if (!coverage.nearest_miss.empty()) json["nearest_miss"] = coverage.nearest_miss;

@@ -17,7 +17,7 @@ struct Stats {
 };
 
 /// What a search saw, so that "not found" can be weighed. Counts are of runs.
-struct Coverage {
+struct SearchCoverage {
   uint64_t acquired = 0;
   uint64_t contended = 0;
   std::map<FaultKind, uint64_t> faults;
@@ -90,7 +90,7 @@ struct Result {
   std::optional<Live> live;
   std::vector<Remedy> remedies;
   std::optional<Trace> trace;
-  std::optional<Coverage> coverage;
+  std::optional<SearchCoverage> coverage;
   std::optional<ShardNote> shard;
   Stats stats;
   /// The command that gives this result again.

@@ -33,7 +33,7 @@ constexpr auto names_of(FaultKind /*tag*/) {
 inline Ids<FaultKind> striking_faults() { return Ids<FaultKind>(index(FaultKind::ClockJump) + 1); }
 
 /// What a choice decides.
-enum class Topic : uint8_t {
+enum class ChoiceKind : uint8_t {
   // How long something takes.
   Start,
   Work,
@@ -66,7 +66,7 @@ enum class Topic : uint8_t {
   Variant,
   // These belong to a fault: whether or when it strikes; a server or a client; the node; the client;
   // the replica, key or direction; how long it lasts; how long what follows it lasts.
-  Strike,
+  Inject,
   Side,
   Target,
   Victim,
@@ -74,7 +74,7 @@ enum class Topic : uint8_t {
   Length,
   Aftermath,
 };
-constexpr auto names_of(Topic /*tag*/) {
+constexpr auto names_of(ChoiceKind /*tag*/) {
   return spellings("start", "work", "retry", "request", "reply", "timeout", "sleep", "expiry", "copy", "recovery",
                    "push", "block", "key", "linger", "newcomer", "patience", "resend", "loss", "silence",
                    "snapshot", "variant", "strike", "side", "target", "victim", "which", "length", "aftermath");
@@ -86,8 +86,8 @@ constexpr auto names_of(Phase /*tag*/) { return spellings("acquire", "work", "re
 
 /// The name of a choice. It says where in a client's life the choice falls, never where in the run, so it
 /// still applies after another client is dropped or the lock is swapped.
-struct Label {
-  Topic topic = Topic::Start;
+struct ChoiceId {
+  ChoiceKind kind = ChoiceKind::Start;
   FaultKind fault = kNo<FaultKind>;
   Phase phase = kNo<Phase>;
   NodeId node = kNo<NodeId>;
@@ -98,15 +98,17 @@ struct Label {
   /// Counts the calls, the waits or the chances to pause within a phase, or the faults of a kind.
   uint32_t number = 0;
 
-  Label about(Topic other, FaultKind of = kNo<FaultKind>) const {
-    Label label = *this;
-    label.topic = other;
+  ChoiceId about(ChoiceKind other, FaultKind of = kNo<FaultKind>) const {
+    ChoiceId label = *this;
+    label.kind = other;
     if (of != kNo<FaultKind>) label.fault = of;
     return label;
   }
-  bool is_latency() const { return topic == Topic::Request || topic == Topic::Reply || topic == Topic::Push; }
+  bool is_latency() const {
+    return kind == ChoiceKind::Request || kind == ChoiceKind::Reply || kind == ChoiceKind::Push;
+  }
 
-  auto operator<=>(const Label&) const = default;
+  auto operator<=>(const ChoiceId&) const = default;
 };
 
 struct Choice {
@@ -117,7 +119,7 @@ struct Choice {
   bool operator==(const Choice&) const = default;
 };
 
-/// Everything that a run leaves open. A fault strikes only if its Strike is listed.
-using Schedule = std::map<Label, Choice>;
+/// Everything that a run leaves open. A fault strikes only if its Inject is listed.
+using Schedule = std::map<ChoiceId, Choice>;
 
 }  // namespace locklab

@@ -88,7 +88,7 @@ std::string fault_in_words(const Setup& setup, FaultKind kind) {
   if (kind == FaultKind::Crash && setup.protocol.server->has_row_locks)
     text += ", which closes the client's connections";
   if (fault.direction != Direction::Both) text += ", " + name_of(fault.direction);
-  if (fault.clocks != Clocks::Both) text += ", on " + name_of(fault.clocks);
+  if (fault.clocks != ClockScope::Both) text += ", on " + name_of(fault.clocks);
   if (fault.on != Pin{}) {
     text += ", on " + (fault.on.node != kNo<NodeId> ? setup.name(fault.on.node) : setup.name(fault.on.process));
   }

@@ -62,7 +62,7 @@ inline bool has_length(FaultKind kind) {
 inline bool needs_max(FaultKind kind) { return has_length(kind) || kind > FaultKind::ClockJump; }
 
 /// A fault as it is when the scenario names it and says no more.
-inline Fault bare_fault(FaultKind kind, const ServerKind& server) {
+inline Fault bare_fault(FaultKind kind, const ServerModel& server) {
   Fault fault;
   if (server.nature != Nature::Cache) fault.persistence = Persistence::Always;
   fault.count = 1;

@@ -160,9 +160,9 @@ void read_clients(const Field& clients, Scenario& scenario) {
 void check_pin(const Field& on, const Fault& fault, FaultKind kind, const Setup& setup) {
   const bool is_client = fault.on.process != kNo<ProcessId>;
   const bool hits_only_clients =
-      kind <= FaultKind::Crash || kind == FaultKind::Interrupt || fault.clocks == Clocks::Clients;
+      kind <= FaultKind::Crash || kind == FaultKind::Interrupt || fault.clocks == ClockScope::Clients;
   const bool hits_only_nodes =
-      (kind >= FaultKind::Failover && kind <= FaultKind::Evict) || fault.clocks == Clocks::Servers;
+      (kind >= FaultKind::Failover && kind <= FaultKind::Evict) || fault.clocks == ClockScope::Servers;
   if (is_client ? hits_only_nodes : hits_only_clients) {
     on.fail(fmt::format("this {} cannot hit a {}", name_of(kind), is_client ? "client" : "node"));
   }

@@ -5,9 +5,9 @@ set -euo pipefail
 packages_for() {
   case "$1" in
     build) echo g++ make cmake pkg-config libboost-dev libcli11-dev libfmt-dev libhiredis-dev \
-      liblua5.1-0-dev librapidcheck-dev libxxhash-dev nlohmann-json3-dev ;;
+      liblua5.1-0-dev libmd-dev libpugixml-dev librapidcheck-dev liburiparser-dev libxxhash-dev nlohmann-json3-dev ;;
     test) echo catch2 chromium chromium-driver python3-selenium python3-redis python3-jsonschema fonts-dejavu-core \
-      libmariadb-dev libzookeeper-mt-dev libcpp-httplib-dev mariadb-server-core zookeeper etcd-server parallel ;;
+      libmariadb-dev libzookeeper-mt-dev libcpp-httplib-dev libssl-dev mariadb-server-core zookeeper etcd-server parallel ;;
     servers) command -v redis-server >/dev/null || echo redis-server ;;
     lint) echo git clang-format clang-tidy shellcheck lua-check flake8 mypy eslint node-typescript ;;
     deb) echo dpkg-dev file git ;;

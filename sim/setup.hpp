@@ -68,8 +68,8 @@ constexpr auto names_of(Evictable /*tag*/) { return spellings("volatile", "all")
 enum class Promotion : uint8_t { Any, Freshest };
 constexpr auto names_of(Promotion /*tag*/) { return spellings("any", "freshest"); }
 
-enum class Clocks : uint8_t { Both, Servers, Clients };
-constexpr auto names_of(Clocks /*tag*/) { return spellings("both", "servers", "clients"); }
+enum class ClockScope : uint8_t { Both, Servers, Clients };
+constexpr auto names_of(ClockScope /*tag*/) { return spellings("both", "servers", "clients"); }
 
 enum class Direction : uint8_t { Both, Forward, Back };
 constexpr auto names_of(Direction /*tag*/) { return spellings("both", "forward", "back"); }
@@ -96,15 +96,15 @@ struct Fault {
   Persistence persistence = Persistence::None;
   Evictable keys = Evictable::Volatile;
   Promotion promotes = Promotion::Any;
-  Clocks clocks = Clocks::Both;
+  ClockScope clocks = ClockScope::Both;
   Direction direction = Direction::Both;
   uint32_t drift_ppm = 0;
 
   bool is_on() const { return count != 0; }
   bool may_hit(ProcessId process) const {
-    return clocks != Clocks::Servers && (on == Pin{} || on.process == process);
+    return clocks != ClockScope::Servers && (on == Pin{} || on.process == process);
   }
-  bool may_hit(NodeId node) const { return clocks != Clocks::Clients && (on == Pin{} || on.node == node); }
+  bool may_hit(NodeId node) const { return clocks != ClockScope::Clients && (on == Pin{} || on.node == node); }
 };
 
 enum class Guard : uint8_t { None, FenceWrites, FenceAll, Version, ConditionalUpdate, UniqueKey };

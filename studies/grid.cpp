@@ -57,7 +57,7 @@ void settle_cell(OpenCell& question, const GridOptions& options) {
   const Scenario scenario = read_scenario(question.scenario);
   Result result = verify(scenario, {.control = control, .probes = false, .shrinks = options.keeps_traces});
   // A lock in Lua may read clocks, or loop in ways that no proof gets through.
-  if (result.verdict() == Verdict::Inconclusive && scenario.setup.protocol.new_host) {
+  if (result.verdict() == Verdict::Inconclusive && scenario.setup.protocol.new_runtime) {
     const std::string reason = result.reason;
     result = search(scenario, {.runs = kRunsPerCell, .control = control});
     if (result.verdict() == Verdict::NotFound) result.summary += " of a search. There is no proof: " + reason;
@@ -68,9 +68,9 @@ void settle_cell(OpenCell& question, const GridOptions& options) {
   cell.warnings = result.warnings;
   if (options.keeps_traces) cell.trace = std::move(result.trace);
   if (cell.verdict != Verdict::Violated || question.vary.empty()) return;
-  const Dial dial(question.scenario, question.vary);
+  const SweepParameter parameter(question.scenario, question.vary);
   try {
-    const Result margin = find_margin(dial, Range(dial.usual_range().low, dial.own()),
+    const Result margin = find_margin(parameter, Range(parameter.usual_range().low, parameter.own()),
                                       {.control = control, .probes = false, .shrinks = false});
     if (margin.margin->safe && margin.margin->unsafe) cell.margin = margin.margin;
   } catch (const BadInput&) {

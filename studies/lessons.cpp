@@ -63,16 +63,17 @@ Result as_claimed(Result result, Verdict claimed) {
   return result;
 }
 
-/// The run that breaks at the margin, with the dial at another value. What was at the dial's limit follows it.
-Frame frame_at(const Dial& dial, const Result& tipping, Duration value) {
+/// The run that breaks at the margin, with the parameter at another value. What was at the parameter's limit
+/// follows it.
+Frame frame_at(const SweepParameter& parameter, const Result& tipping, Duration value) {
   Schedule schedule = tipping.trace->schedule;
   for (auto& [label, choice] : schedule) {
     if (choice.value == tipping.margin->unsafe->count() &&
-        (label.topic == Topic::Work || label.topic == Topic::Length)) {
+        (label.kind == ChoiceKind::Work || label.kind == ChoiceKind::Length)) {
       choice.value = value.count();
     }
   }
-  Scenario scenario = dial.at(value);
+  Scenario scenario = parameter.at(value);
   scenario.setup.clients = parse_scenario(tipping.trace->scenario).setup.clients;
   Result run = replay(scenario, schedule);
   const bool is_unsafe = value >= *tipping.margin->unsafe;
@@ -81,29 +82,29 @@ Frame frame_at(const Dial& dial, const Result& tipping, Duration value) {
   return {value, std::move(run)};
 }
 
-std::vector<Frame> frames_around(const Dial& dial, const Result& tipping) {
+std::vector<Frame> frames_around(const SweepParameter& parameter, const Result& tipping) {
   const Margin& margin = *tipping.margin;
   const Duration step =
       std::max<Duration>(std::chrono::floor<std::chrono::seconds>(*margin.safe / (2 * kFramesPerSide)), 1s);
   const Duration middle = std::chrono::round<std::chrono::seconds>(*margin.safe);
   std::vector<Frame> frames;
   for (int64_t steps = kFramesPerSide; steps > 0; --steps) {
-    frames.push_back(frame_at(dial, tipping, middle - steps * step));
+    frames.push_back(frame_at(parameter, tipping, middle - steps * step));
   }
-  for (const Duration value : {*margin.safe, *margin.unsafe}) frames.push_back(frame_at(dial, tipping, value));
+  for (const Duration value : {*margin.safe, *margin.unsafe}) frames.push_back(frame_at(parameter, tipping, value));
   for (int64_t steps = 1; steps <= kFramesPerSide; ++steps) {
-    frames.push_back(frame_at(dial, tipping, middle + steps * step));
+    frames.push_back(frame_at(parameter, tipping, middle + steps * step));
   }
   return frames;
 }
 
 void add_margin(Lesson& lesson, const Field& part, const Document& flawed, bool with_slider) {
-  const Dial dial(with_overrides(flawed, overrides_in(part)), part.require("vary").text());
-  const Result tipping = find_margin(dial, std::nullopt, {.probes = false, .shrinks = with_slider});
+  const SweepParameter parameter(with_overrides(flawed, overrides_in(part)), part.require("vary").text());
+  const Result tipping = find_margin(parameter, std::nullopt, {.probes = false, .shrinks = with_slider});
   lesson.margin = tipping.margin;
   lesson.margin_about =
-      with_figures(part.require("text"), dial.at(tipping.margin->safe.value()).setup, lesson.margin);
-  if (with_slider) lesson.frames = frames_around(dial, tipping);
+      with_figures(part.require("text"), parameter.at(tipping.margin->safe.value()).setup, lesson.margin);
+  if (with_slider) lesson.frames = frames_around(parameter, tipping);
 }
 
 void add_fix(Lesson& lesson, const Field& part, const Document& flawed) {

@@ -6,9 +6,9 @@
 #include "protocols/bundled.hpp"
 #include "protocols/protocols.hpp"
 #include "scenarios/bounds.hpp"
-#include "scenarios/dial.hpp"
 #include "scenarios/form.hpp"
 #include "scenarios/read.hpp"
+#include "scenarios/sweep_parameter.hpp"
 #include "scenarios/write.hpp"
 
 namespace locklab {
@@ -88,7 +88,7 @@ std::vector<Variation> remedies_for(const Document& base) {
     }
     if (const auto key = remedy.find("triple")) {
       overrides.settings.push_back(key->text() + "=" +
-                                   spell(std::min(3 * Dial(base, key->text()).own(), kLongestDuration)));
+                                   spell(std::min(3 * SweepParameter(base, key->text()).own(), kLongestDuration)));
     }
     rows.push_back({heading, overrides});
   }

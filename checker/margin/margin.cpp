@@ -23,22 +23,22 @@ struct Sample {
   bool is_vacuous = false;
   /// Why a property had no chance to fail all the same. That is as good as safe only if another value breaks it.
   std::string unexercised;
-  Sightings seen;
+  Coverage seen;
   bool is_safe() const { return !counterexample && !is_vacuous; }
 };
 
-class Surveyor {
+class MarginSearch {
  public:
-  Surveyor(const Dial& dial, const VerifyOptions& options)
-      : dial_(dial), options_(options), limits_(options.control, options.memory_bytes) {}
+  MarginSearch(const SweepParameter& parameter, const VerifyOptions& options)
+      : parameter_(parameter), options_(options), limits_(options.control, options.memory_bytes) {}
 
   Result run(Range range) {
-    Result result = blank_result(dial_.at(range.high), Verdict::Safe);
-    result.margin = Margin{.vary = dial_.key(), .range = range};
+    Result result = blank_result(parameter_.at(range.high), Verdict::Safe);
+    result.margin = Margin{.vary = parameter_.key(), .range = range};
     try {
-      survey(range);
+      bisect(range);
       conclude(result);
-    } catch (const CannotTell& cause) {
+    } catch (const Inconclusive& cause) {
       withhold_passes(result, cause.what());
       for (const Change& change : changes()) {
         result.notes.push_back(
@@ -58,8 +58,8 @@ class Surveyor {
 
   void sample(Duration value) {
     if (samples_.contains(value)) return;
-    limits_.topic = fmt::format("{}={}: ", dial_.key(), spell(value));
-    const Scenario scenario = dial_.at(value);
+    limits_.topic = fmt::format("{}={}: ", parameter_.key(), spell(value));
+    const Scenario scenario = parameter_.at(value);
     Sample found;
     std::string open_reason;
     for (auto& [property, proof] : prove_all(scenario, options_.method, limits_, stats_, true)) {
@@ -70,7 +70,7 @@ class Surveyor {
       if (proof.verdict == Verdict::Inconclusive && !proof.is_vacuous) open_reason = proof.reason;
     }
     if (!open_reason.empty() && !found.counterexample)
-      throw CannotTell(fmt::format("at {}, {}", in_words(value), open_reason));
+      throw Inconclusive(fmt::format("at {}, {}", in_words(value), open_reason));
     found.is_vacuous &= !found.counterexample;
     samples_[value] = std::move(found);
   }
@@ -102,7 +102,8 @@ class Surveyor {
     Change change = known;
     while (abs(change.unsafe - change.safe) > 1ms) {
       const Duration middle(std::midpoint(change.safe.count(), change.unsafe.count()));
-      const bool is_broken = run_campaign(dial_.at(middle).setup, kGuess, limits_.remaining()).first.has_value();
+      const bool is_broken =
+          run_campaign(parameter_.at(middle).setup, kGuess, limits_.remaining()).first.has_value();
       (is_broken ? change.unsafe : change.safe) = middle;
     }
     sample(change.unsafe);
@@ -113,11 +114,12 @@ class Surveyor {
     }
   }
 
-  void survey(Range range) {
+  void bisect(Range range) {
     sample(range.high);
     sample(range.low);
-    // From where the dial only adds schedules, safety can change just once.
-    const Duration unknown_until = std::clamp(dial_.only_adds_from().value_or(range.high), range.low, range.high);
+    // From where the parameter only adds schedules, safety can change just once.
+    const Duration unknown_until =
+        std::clamp(parameter_.only_adds_from().value_or(range.high), range.low, range.high);
     for (int64_t step = 1; step <= kGridSteps; ++step) {
       sample(range.low + (unknown_until - range.low) * step / kGridSteps);
     }
@@ -135,18 +137,18 @@ class Surveyor {
   }
 
   void refuse_if_unread(const Margin& margin) const {
-    Scenario scenario = dial_.at(margin.range.high);
-    Sightings seen;
+    Scenario scenario = parameter_.at(margin.range.high);
+    Coverage seen;
     for (const auto& [value, sample] : samples_) seen.add(sample.seen);
-    if (!margin.safe && !why_unread(dial_.key(), scenario.setup, seen).empty()) {
+    if (!margin.safe && !why_unread(parameter_.key(), scenario.setup, seen).empty()) {
       // The runs so far may have ended at a violation before they came to read it.
       Setup unbreakable = scenario.setup;
       unbreakable.check = {};
-      seen.add(run_campaign(unbreakable, kGuess, limits_.remaining()).haul.seen);
+      seen.add(run_campaign(unbreakable, kGuess, limits_.remaining()).stats.seen);
     }
-    const std::string cause = why_unread(dial_.key(), scenario.setup, seen);
+    const std::string cause = why_unread(parameter_.key(), scenario.setup, seen);
     if (!cause.empty())
-      throw BadInput(fmt::format("--vary {}: this makes no difference, since {}", dial_.key(), cause));
+      throw BadInput(fmt::format("--vary {}: this makes no difference, since {}", parameter_.key(), cause));
   }
 
   /// With no change in the range: its safe end, or its least unsafe one.
@@ -155,10 +157,10 @@ class Surveyor {
       if (sample.is_safe()) margin.safe = value;
       if (sample.counterexample && !margin.unsafe) margin.unsafe = value;
     }
-    if (!margin.safe && !margin.unsafe) throw CannotTell(kNobodyGotTheLock);
+    if (!margin.safe && !margin.unsafe) throw Inconclusive(kNobodyGotTheLock);
     if (!margin.safe || !margin.unsafe) refuse_if_unread(margin);
     if (!margin.unsafe && !samples_.at(*margin.safe).unexercised.empty()) {
-      throw CannotTell(samples_.at(*std::exchange(margin.safe, std::nullopt)).unexercised);
+      throw Inconclusive(samples_.at(*std::exchange(margin.safe, std::nullopt)).unexercised);
     }
     finding = margin.safe && margin.unsafe
                   ? in_words_of({*margin.safe, *margin.unsafe})
@@ -177,13 +179,13 @@ class Surveyor {
       finding = in_words_of(found.front());
     }
     if (margin.unsafe) show(result, *samples_.at(*margin.unsafe).counterexample, options_, limits_);
-    result.summary = fmt::format("{} is {}", dial_.key(), finding);
+    result.summary = fmt::format("{} is {}", parameter_.key(), finding);
     for (size_t position = 1; position < found.size(); ++position) {
       result.warnings.push_back("safety changes again: it is " + in_words_of(found[position]));
     }
     add_caveats(result);
     if (!margin.safe) return;
-    const Scenario safe_side = dial_.at(*margin.safe);
+    const Scenario safe_side = parameter_.at(*margin.safe);
     result.bounds = bounds_in_words(safe_side.setup);
     Result at_safe_side = blank_result(safe_side, Verdict::Safe);
     const Sample& safe = samples_.at(*margin.safe);
@@ -209,7 +211,7 @@ class Surveyor {
     if (vacuous) result.warnings.push_back(fmt::format("nobody gets the lock at {}", in_words(*vacuous)));
   }
 
-  const Dial& dial_;
+  const SweepParameter& parameter_;
   const VerifyOptions& options_;
   Limits limits_;
   Stats stats_;
@@ -219,9 +221,10 @@ class Surveyor {
 
 }  // namespace
 
-Result find_margin(const Dial& dial, std::optional<Range> range, const VerifyOptions& options) {
-  const Range tried = range.value_or(dial.usual_range());
-  return Surveyor(dial, options).run({std::min(std::max(tried.low, dial.least()), tried.high), tried.high});
+Result find_margin(const SweepParameter& parameter, std::optional<Range> range, const VerifyOptions& options) {
+  const Range tried = range.value_or(parameter.usual_range());
+  return MarginSearch(parameter, options)
+      .run({std::min(std::max(tried.low, parameter.least()), tried.high), tried.high});
 }
 
 }  // namespace locklab

@@ -2,7 +2,7 @@
 
 namespace locklab {
 
-void Recorder::open(EventId event, const Label& label, bool is_optional) {
+void Recorder::open(EventId event, const ChoiceId& label, bool is_optional) {
   invariant(!schedule_.contains(label), "each choice of a run has a name of its own");
   pending_[event] = {label, now(), is_optional};
 }
@@ -19,12 +19,12 @@ void Recorder::close_unfired(EventId event) {
   pending_.erase(event);
 }
 
-void Recorder::add(EventId event, Range delay, const Label& label) {
+void Recorder::add(EventId event, Range delay, const ChoiceId& label) {
   open(event, label, false);
   inner_.add(event, delay, label);
 }
 
-void Recorder::allow(EventId event, const Label& label) {
+void Recorder::allow(EventId event, const ChoiceId& label) {
   open(event, label, true);
   inner_.allow(event, label);
 }
@@ -34,20 +34,20 @@ void Recorder::cancel(EventId event) {
   inner_.cancel(event);
 }
 
-Range Recorder::shift(std::span<const EventId> events, Range by, const Label& label) {
+Range Recorder::shift(std::span<const EventId> events, Range by, const ChoiceId& label) {
   for (const EventId event : events) settle(event, due(event));
   const Range amount = inner_.shift(events, by, label);
   schedule_[label].value = amount.low.count();
   return amount;
 }
 
-bool Recorder::strikes(const Label& label) {
-  const bool does_strike = inner_.strikes(label);
+bool Recorder::injects(const ChoiceId& label) {
+  const bool does_strike = inner_.injects(label);
   if (does_strike) schedule_.try_emplace(label);
   return does_strike;
 }
 
-uint32_t Recorder::choose(uint32_t options, const Label& label) {
+uint32_t Recorder::choose(uint32_t options, const ChoiceId& label) {
   const uint32_t chosen = inner_.choose(options, label);
   schedule_[label].value = chosen;
   return chosen;

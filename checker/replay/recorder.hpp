@@ -1,20 +1,20 @@
 #pragma once
 
-#include "checker/replay/clockwork.hpp"
+#include "checker/concrete_scheduler.hpp"
 
 namespace locklab {
 
 /// Stands between a world and another scheduler, and writes down the schedule that repeats the run.
-class Recorder final : public Clockwork {
+class Recorder final : public ConcreteScheduler {
  public:
-  explicit Recorder(Clockwork& inner) : inner_(inner) {}
+  explicit Recorder(ConcreteScheduler& inner) : inner_(inner) {}
 
-  void add(EventId event, Range delay, const Label& label) override;
-  void allow(EventId event, const Label& label) override;
+  void add(EventId event, Range delay, const ChoiceId& label) override;
+  void allow(EventId event, const ChoiceId& label) override;
   void cancel(EventId event) override;
-  Range shift(std::span<const EventId> events, Range by, const Label& label) override;
-  bool strikes(const Label& label) override;
-  uint32_t choose(uint32_t options, const Label& label) override;
+  Range shift(std::span<const EventId> events, Range by, const ChoiceId& label) override;
+  bool injects(const ChoiceId& label) override;
+  uint32_t choose(uint32_t options, const ChoiceId& label) override;
   Instant now() const override { return inner_.now(); }
   EventId next() override;
   Instant due(EventId event) const override { return inner_.due(event); }
@@ -24,17 +24,17 @@ class Recorder final : public Clockwork {
 
  private:
   struct Pending {
-    Label label;
+    ChoiceId label;
     Instant added;
     bool is_optional = false;
   };
 
-  void open(EventId event, const Label& label, bool is_optional);
+  void open(EventId event, const ChoiceId& label, bool is_optional);
   /// Keeps the first delay that it sees, since a shift is a choice of its own.
   Choice& settle(EventId event, Instant due);
   void close_unfired(EventId event);
 
-  Clockwork& inner_;
+  ConcreteScheduler& inner_;
   std::map<EventId, Pending> pending_;
   Schedule schedule_;
   /// Events that have fired at this instant.

@@ -14,11 +14,11 @@ namespace {
 class BothObservers : public Observer {
  public:
   BothObservers(Observer& first, Observer* second) : first_(first), second_(second) {}
-  void observe(const Fact& fact) override {
+  void observe(const TraceEvent& fact) override {
     first_.observe(fact);
     if (second_ != nullptr) second_->observe(fact);
   }
-  ValueId reply_to(const Fact& executed) override {
+  ValueId reply_to(const TraceEvent& executed) override {
     return second_ != nullptr ? second_->reply_to(executed) : executed.value;
   }
 
@@ -27,7 +27,7 @@ class BothObservers : public Observer {
   Observer* second_;
 };
 
-std::string fault_in_words(const Label& strike, const Choice& choice, const Setup& setup) {
+std::string fault_in_words(const ChoiceId& strike, const Choice& choice, const Setup& setup) {
   if (strike.client == kNo<ClientId>) {
     return fmt::format("the {} at {}", name_of(strike.fault), in_words(Duration(choice.value.value_or(0))));
   }
@@ -38,13 +38,14 @@ std::string fault_in_words(const Label& strike, const Choice& choice, const Setu
 }
 
 /// The faults of the schedule that the run had no place for.
-std::vector<std::string> unplaced_faults(const Schedule& schedule, const Rig& rig, const std::set<Label>& landed) {
+std::vector<std::string> unplaced_faults(const Schedule& schedule, const ReplayHarness& harness,
+                                         const std::set<ChoiceId>& landed) {
   std::vector<std::string> faults;
   for (const auto& [label, choice] : schedule) {
-    if (label.topic != Topic::Strike) continue;
+    if (label.kind != ChoiceKind::Inject) continue;
     const bool has_place =
-        label.client == kNo<ClientId> ? landed.contains(label) : rig.follower.used().contains(label);
-    if (!has_place) faults.push_back(fault_in_words(label, choice, rig.scenario.setup));
+        label.client == kNo<ClientId> ? landed.contains(label) : harness.scheduler.used().contains(label);
+    if (!has_place) faults.push_back(fault_in_words(label, choice, harness.scenario.setup));
   }
   return faults;
 }
@@ -52,37 +53,37 @@ std::vector<std::string> unplaced_faults(const Schedule& schedule, const Rig& ri
 /// Notes the timed faults that strike and find something to hit.
 class StrikeWatch {
  public:
-  explicit StrikeWatch(Rig& rig) : rig_(rig) {}
+  explicit StrikeWatch(ReplayHarness& harness) : harness_(harness) {}
   EventId next() {
-    const EventId event = rig_.follower.next();
-    const bool is_strike = event != kNo<EventId> && rig_.world.state.events[event].kind == Event::Kind::Strike;
-    client_ = event != kNo<EventId> ? rig_.world.state.events[event].client : kNo<ClientId>;
-    striking_ = is_strike ? std::optional(rig_.world.origins[event]) : std::nullopt;
+    const EventId event = harness_.scheduler.next();
+    const bool is_strike = event != kNo<EventId> && harness_.world.state.events[event].kind == Event::Kind::Inject;
+    client_ = event != kNo<EventId> ? harness_.world.state.events[event].client : kNo<ClientId>;
+    striking_ = is_strike ? std::optional(harness_.world.origins[event]) : std::nullopt;
     return event;
   }
   void after_event() {
-    if (striking_ && !std::exchange(rig_.world.tally.was_futile, false)) landed_.insert(*striking_);
+    if (striking_ && !std::exchange(harness_.world.tally.was_futile, false)) landed_.insert(*striking_);
   }
   /// Whose the latest event is, if anybody's.
   ClientId client() const { return client_; }
-  const std::set<Label>& landed() const { return landed_; }
+  const std::set<ChoiceId>& landed() const { return landed_; }
 
  private:
-  Rig& rig_;
+  ReplayHarness& harness_;
   ClientId client_ = kNo<ClientId>;
-  std::optional<Label> striking_;
-  std::set<Label> landed_;
+  std::optional<ChoiceId> striking_;
+  std::set<ChoiceId> landed_;
 };
 
 }  // namespace
 
-Schedule tidied(Rig& rig, const Schedule& schedule) {
-  StrikeWatch watch(rig);
-  rig.follower.follow(schedule);
-  play(rig.world, watch, [&](EventId) { watch.after_event(); });
-  Schedule used = rig.follower.used();
+Schedule tidied(ReplayHarness& harness, const Schedule& schedule) {
+  StrikeWatch watch(harness);
+  harness.scheduler.follow(schedule);
+  play(harness.world, watch, [&](EventId) { watch.after_event(); });
+  Schedule used = harness.scheduler.used();
   std::erase_if(used, [&](const auto& entry) {
-    return entry.first.topic == Topic::Strike && entry.first.client == kNo<ClientId> &&
+    return entry.first.kind == ChoiceKind::Inject && entry.first.client == kNo<ClientId> &&
            !watch.landed().contains(entry.first);
   });
   return used;
@@ -106,43 +107,44 @@ void withhold_passes(Result& result, const std::string& reason, Properties only)
   if (result.verdict() == Verdict::Inconclusive) result.summary = "No answer: " + result.reason;
 }
 
-Result replay(Rig& rig, const Schedule& schedule, std::optional<Property> shown, Observer* beside) {
+Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Property> shown, Observer* beside) {
   const Stopwatch stopwatch;
-  Result result = blank_result(rig.scenario, Verdict::NotFound);
-  Narrator narrator(rig.world, [&](EventId event) { return rig.follower.due(event); });
+  Result result = blank_result(harness.scenario, Verdict::NotFound);
+  Narrator narrator(harness.world, [&](EventId event) { return harness.scheduler.due(event); });
   BothObservers observers(narrator, beside);
-  StrikeWatch watch(rig);
-  rig.world.observer = &observers;
-  rig.follower.follow(schedule);
-  result.stats = {.runs = 1, .events = play(rig.world, watch, [&](EventId) {
+  StrikeWatch watch(harness);
+  harness.world.observer = &observers;
+  harness.scheduler.follow(schedule);
+  result.stats = {.runs = 1, .events = play(harness.world, watch, [&](EventId) {
                                watch.after_event();
                                narrator.catch_up(watch.client());
                              })};
-  rig.world.observer = nullptr;
+  harness.world.observer = nullptr;
 
   Trace& trace = result.trace.emplace(narrator.finish());
-  trace.scenario = write_scenario(rig.scenario);
+  trace.scenario = write_scenario(harness.scenario);
   trace.schedule = schedule;
-  if (rig.scenario.setup.is_format_1) trace.format = 1;
+  if (harness.scenario.setup.is_format_1) trace.format = 1;
   std::stable_partition(trace.violations.begin(), trace.violations.end(),
                         [&](const Violation& violation) { return violation.property == shown; });
   for (const Violation& violation : trace.violations) result.properties[violation.property] = Verdict::Violated;
-  result.summary = trace.violations.empty() ? "This schedule does not break " + rig.scenario.setup.check.in_words()
-                                            : trace.violations.front().summary;
+  result.summary = trace.violations.empty()
+                       ? "This schedule does not break " + harness.scenario.setup.check.in_words()
+                       : trace.violations.front().summary;
 
-  if (rig.follower.clamped() != 0) {
-    result.notes.push_back(counted(rig.follower.clamped(), "choice") +
+  if (harness.scheduler.clamped() != 0) {
+    result.notes.push_back(counted(harness.scheduler.clamped(), "choice") +
                            " lay outside the scenario's ranges, and moved to the nearer end");
   }
-  if (const auto unplaced = unplaced_faults(schedule, rig, watch.landed()); !unplaced.empty()) {
+  if (const auto unplaced = unplaced_faults(schedule, harness, watch.landed()); !unplaced.empty()) {
     const std::string reason = listed(unplaced) + " found no place in this run";
     withhold_passes(result, reason + "; try a search on this lock");
     if (result.reason.empty()) result.notes.push_back(reason);
   }
   // The probe's getting the lock is all that no-deadlock asks for.
   const bool was_tested =
-      rig.world.tally.holds_begun != 0 ||
-      (rig.world.state.progress.is_probing() && rig.scenario.setup.check == Properties{Property::NoDeadlock});
+      harness.world.tally.holds_begun != 0 || (harness.world.state.progress.is_probing() &&
+                                               harness.scenario.setup.check == Properties{Property::NoDeadlock});
   if (!was_tested && trace.violations.empty()) withhold_passes(result, kNobodyGotTheLock);
   result.stats.seconds = stopwatch.seconds();
   return result;
@@ -175,8 +177,8 @@ void reconsider(Result& result, const Scenario& scenario, const Schedule& schedu
 }
 
 Result replay(const Scenario& scenario, const Schedule& schedule, std::optional<Property> shown) {
-  Rig rig(scenario);
-  return replay(rig, schedule, shown);
+  ReplayHarness harness(scenario);
+  return replay(harness, schedule, shown);
 }
 
 }  // namespace locklab

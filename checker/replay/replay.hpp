@@ -1,31 +1,33 @@
 #pragma once
 
-#include "checker/replay/follower.hpp"
-#include "checker/sightings.hpp"
+#include "checker/coverage.hpp"
+#include "checker/replay/replay_scheduler.hpp"
 #include "results/result.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace locklab {
 
 /// A world that follows schedules, with no shortcuts.
-struct Rig {
-  explicit Rig(Scenario to_run) : scenario(std::move(to_run)), world(scenario.setup, symbols, follower) {}
+struct ReplayHarness {
+  explicit ReplayHarness(Scenario to_run)
+      : scenario(std::move(to_run)), world(scenario.setup, symbols, scheduler) {}
   const Scenario scenario;
   Symbols symbols;
-  Follower follower;
+  ReplayScheduler scheduler;
   World world;
 };
 
 /// Runs the schedule to its end, and tells the story. If `shown` is broken, the story is about that.
 /// `beside` follows the run too, and has the last word on replies.
-Result replay(Rig& rig, const Schedule& schedule, std::optional<Property> shown = {}, Observer* beside = nullptr);
+Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Property> shown = {},
+              Observer* beside = nullptr);
 Result replay(const Scenario& scenario, const Schedule& schedule, std::optional<Property> shown = {});
 
 /// For the replay of a trace of format 1, unchanged: says so if what it records is no violation any more.
 void reconsider(Result& result, const Scenario& scenario, const Schedule& schedule, Property recorded);
 
 /// The schedule as the run takes it, less the faults that find nothing to hit.
-Schedule tidied(Rig& rig, const Schedule& schedule);
+Schedule tidied(ReplayHarness& harness, const Schedule& schedule);
 
 /// A result with nothing in it yet but what the scenario says.
 Result blank_result(const Scenario& scenario, Verdict verdict);

@@ -16,10 +16,10 @@ constexpr uint64_t kEventsInABlock = 400'000;
 constexpr auto kHeartbeat = 50ms;
 
 /// One Gen gives a whole block: a Gen for each run, let alone each choice, would cost as much as the run.
-rc::Gen<Haul> blocks_of(Hunter& hunter, uint64_t runs, const std::atomic<bool>& must_stop) {
-  return [&hunter, runs, &must_stop](const rc::Random& random, int /*size*/) {
+rc::Gen<SearchStats> blocks_of(SearchWorker& worker, uint64_t runs, const std::atomic<bool>& must_stop) {
+  return [&worker, runs, &must_stop](const rc::Random& random, int /*size*/) {
     return rc::shrinkable::just(
-        hunter.hunt(random, runs, [&] { return must_stop.load(std::memory_order_relaxed); }));
+        worker.run_block(random, runs, [&] { return must_stop.load(std::memory_order_relaxed); }));
   };
 }
 
@@ -50,27 +50,27 @@ class Coordinator {
     }
     if (failure_) std::rethrow_exception(failure_);
     for (auto& [block, outcome] : early_) {
-      if (campaign.was_cut_short && std::holds_alternative<Haul>(outcome)) {
-        total_.append(std::get<Haul>(std::move(outcome)));
+      if (campaign.was_cut_short && std::holds_alternative<SearchStats>(outcome)) {
+        total_.append(std::get<SearchStats>(std::move(outcome)));
       }
     }
     campaign.first = first_finding();
-    campaign.haul = std::move(total_);
+    campaign.stats = std::move(total_);
     return campaign;
   }
 
  private:
-  using Outcome = std::variant<Haul, std::exception_ptr>;
+  using Outcome = std::variant<SearchStats, std::exception_ptr>;
 
   /// The number, in the whole job, of one of this shard's blocks.
   uint64_t among_all(uint64_t block) const { return block * shard_.count + shard_.number - 1; }
 
   void work() {
-    Hunter hunter(setup_, pilot_, on_run_);
+    SearchWorker worker(setup_, pilot_, on_run_);
     for (uint64_t block = next_block_++; block < blocks_ && !must_stop_; block = next_block_++) {
       try {
         const uint64_t runs = std::min(block_size_, runs_ - among_all(block) * block_size_);
-        hand_in(block, blocks_of(hunter, runs, must_stop_)(rc::Random({seed_, among_all(block), 0, 0})).value());
+        hand_in(block, blocks_of(worker, runs, must_stop_)(rc::Random({seed_, among_all(block), 0, 0})).value());
       } catch (...) {
         return hand_in(block, std::current_exception());
       }
@@ -82,13 +82,13 @@ class Coordinator {
     early_.emplace(block, std::move(outcome));
     while (!is_done_ && early_.contains(blocks_added_)) {
       Outcome next = std::move(early_.extract(blocks_added_++).mapped());
-      if (std::holds_alternative<Haul>(next)) {
-        total_.append(std::get<Haul>(std::move(next)));
+      if (std::holds_alternative<SearchStats>(next)) {
+        total_.append(std::get<SearchStats>(std::move(next)));
       } else {
         failure_ = std::get<std::exception_ptr>(next);
       }
       is_done_ = failure_ || blocks_added_ == blocks_ ||
-                 (!setup_.check.empty() && total_.prizes.size() == setup_.check.list().size());
+                 (!setup_.check.empty() && total_.failing_runs.size() == setup_.check.list().size());
     }
     if (is_done_) done_.notify_one();
   }
@@ -111,11 +111,11 @@ class Coordinator {
 
   std::optional<Finding> first_finding() const {
     const auto first =
-        std::ranges::min_element(total_.prizes, {}, [](const auto& entry) { return entry.second.run; });
-    if (first == total_.prizes.end()) return std::nullopt;
+        std::ranges::min_element(total_.failing_runs, {}, [](const auto& entry) { return entry.second.run; });
+    if (first == total_.failing_runs.end()) return std::nullopt;
     const uint64_t run = first->second.run;
     return Finding{first->first, among_all(run / block_size_) * block_size_ + run % block_size_,
-                   Hunter(setup_, pilot_).write_out(first->second.genome)};
+                   SearchWorker(setup_, pilot_).write_out(first->second.genome)};
   }
 
   const Setup& setup_;
@@ -135,7 +135,7 @@ class Coordinator {
   /// Blocks that ended before an earlier one did.
   std::map<uint64_t, Outcome> early_;
   uint64_t blocks_added_ = 0;
-  Haul total_;
+  SearchStats total_;
   std::exception_ptr failure_;
   bool is_done_;
 };
@@ -144,7 +144,7 @@ class Coordinator {
 
 Campaign run_campaign(const Setup& setup, const Budget& budget, const Control& control, const OnRun& on_run) {
   const Deadline deadline(control);
-  const Pilot pilot = fly_pilot(setup, [&] { return deadline.has_passed(); });
+  const Pilot pilot = run_pilot(setup, [&] { return deadline.has_passed(); });
   if (deadline.has_passed()) return {.was_cut_short = true};
   return Coordinator(setup, budget, pilot, on_run).run(deadline.rest());
 }

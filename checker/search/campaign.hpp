@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checker/control.hpp"
-#include "checker/search/hunter.hpp"
+#include "checker/search/search_worker.hpp"
 #include "results/shard.hpp"
 
 namespace locklab {
@@ -22,7 +22,7 @@ struct Finding {
 };
 
 struct Campaign {
-  Haul haul;
+  SearchStats stats;
   /// The lowest failing run.
   std::optional<Finding> first;
   bool was_cut_short = false;

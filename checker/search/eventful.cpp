@@ -6,12 +6,12 @@
 namespace locklab {
 
 Schedule eventful_schedule(const Scenario& scenario, uint64_t seed) {
-  Rig rig(scenario);
+  ReplayHarness harness(scenario);
   Schedule best;
   std::optional<std::tuple<bool, int, bool, uint32_t>> most;
   const auto consider = [&](const Schedule& schedule) {
-    Schedule tidy = tidied(rig, schedule);
-    const Tally& tally = rig.world.tally;
+    Schedule tidy = tidied(harness, schedule);
+    const RunStats& tally = harness.world.tally;
     const std::tuple interest(tally.holds_begun != 0, std::popcount(tally.faults),
                               tally.occurred.has(Occurrence::Contention), tally.holds_begun);
     if (interest <= most) return;

@@ -8,16 +8,16 @@
 namespace locklab {
 
 /// Seeds one stream of related choices, such as the latencies of one client's requests. Its lowest bits are the
-/// stream's mood, which leans all its choices one way: that is how a whole fan-out comes to be fast.
+/// stream's bias, which leans all its choices one way: that is how a whole fan-out comes to be fast.
 class Gene {
  public:
-  static constexpr uint32_t kMoods = 8;
+  static constexpr uint32_t kBiases = 8;
 
   Gene() = default;
   explicit Gene(uint64_t bits) : bits_(bits) {}
 
-  uint32_t mood() const { return bits_ % kMoods; }
-  /// Random bits. The step is a multiple of kMoods, so the mood stays.
+  uint32_t bias_number() const { return bits_ % kBiases; }
+  /// Random bits. The step is a multiple of kBiases, so the bias stays.
   uint64_t draw() { return scramble(bits_ += 0x9e3779b97f4a7c18U); }
   bool operator==(const Gene&) const = default;
 
@@ -26,36 +26,36 @@ class Gene {
 };
 
 /// What a gene decides.
-enum class Trait : uint8_t { Start, Work, Request, Reply, Timer, Server, Strike, Fault };
-constexpr size_t kTraits = 8;
+enum class Stream : uint8_t { Start, Work, Request, Reply, Timer, Server, Inject, Fault };
+constexpr size_t kStreams = 8;
 
-constexpr Trait trait_of(Topic topic) {
-  switch (topic) {
-    case Topic::Start: return Trait::Start;
-    case Topic::Work: return Trait::Work;
-    case Topic::Request: return Trait::Request;
-    case Topic::Reply:
-    case Topic::Push: return Trait::Reply;
-    case Topic::Retry:
-    case Topic::Timeout:
-    case Topic::Patience:
-    case Topic::Sleep: return Trait::Timer;
-    case Topic::Expiry:
-    case Topic::Copy:
-    case Topic::Block:
-    case Topic::Linger:
-    case Topic::Newcomer:
-    case Topic::Recovery: return Trait::Server;
-    case Topic::Strike: return Trait::Strike;
-    default: return Trait::Fault;
+constexpr Stream stream_of(ChoiceKind kind) {
+  switch (kind) {
+    case ChoiceKind::Start: return Stream::Start;
+    case ChoiceKind::Work: return Stream::Work;
+    case ChoiceKind::Request: return Stream::Request;
+    case ChoiceKind::Reply:
+    case ChoiceKind::Push: return Stream::Reply;
+    case ChoiceKind::Retry:
+    case ChoiceKind::Timeout:
+    case ChoiceKind::Patience:
+    case ChoiceKind::Sleep: return Stream::Timer;
+    case ChoiceKind::Expiry:
+    case ChoiceKind::Copy:
+    case ChoiceKind::Block:
+    case ChoiceKind::Linger:
+    case ChoiceKind::Newcomer:
+    case ChoiceKind::Recovery: return Stream::Server;
+    case ChoiceKind::Inject: return Stream::Inject;
+    default: return Stream::Fault;
   }
 }
 
-/// A schedule that is filled in on demand. Each client has a gene for each trait, and each kind of fault has
+/// A schedule that is filled in on demand. Each client has a gene for each stream, and each kind of fault has
 /// two, so a change to one gene leaves the rest of the run much as it was.
 class Genome {
  public:
-  explicit Genome(const Setup& setup) : genes_(kWorldGenes + (setup.contenders() + 1) * kTraits) {}
+  explicit Genome(const Setup& setup) : genes_(kWorldGenes + (setup.contenders() + 1) * kStreams) {}
 
   void randomise(uint64_t seed) {
     Gene source(seed);
@@ -74,16 +74,20 @@ class Genome {
     }
   }
 
-  Gene& gene_for(const Label& label, Trait trait) {
-    if (label.client != kNo<ClientId>) return genes_[kWorldGenes + index(label.client) * kTraits + index(trait)];
-    if (label.fault == kNo<FaultKind>) return weather();
-    return genes_[1 + 2 * index(label.fault) + (trait == Trait::Strike ? 0 : 1)];
+  /// Kinds share a fixed number of streams, so that a new kind changes no search that does without it.
+  static uint32_t stream_of(FaultKind kind) { return index(kind) % kFaultStreams; }
+
+  Gene& gene_for(const ChoiceId& label, Stream stream) {
+    if (label.client != kNo<ClientId>) return genes_[kWorldGenes + index(label.client) * kStreams + index(stream)];
+    if (label.fault == kNo<FaultKind>) return fault_mask();
+    return genes_[1 + 2 * stream_of(label.fault) + (stream == Stream::Inject ? 0 : 1)];
   }
   /// What is left: which faults are on in this run, and how readily they strike.
-  Gene& weather() { return genes_[0]; }
+  Gene& fault_mask() { return genes_[0]; }
 
  private:
-  static constexpr size_t kWorldGenes = 1 + 2 * kCountOf<FaultKind>;
+  static constexpr uint32_t kFaultStreams = 13;
+  static constexpr size_t kWorldGenes = 1 + 2 * kFaultStreams;
   std::vector<Gene> genes_;
 };
 

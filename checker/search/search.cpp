@@ -22,7 +22,7 @@ constexpr Duration kDefaultTimeLimit = 10s;
 constexpr Duration kTimeAfterwards = 500ms;
 constexpr Budget kForReleases{.runs = 2'000, .events = 200'000};
 
-std::string miss_in_words(const Miss& miss) {
+std::string miss_in_words(const NearMiss& miss) {
   if (miss.gap != Duration::max()) {
     return miss.gap == 0ms
                ? "a key expired under its holder, and the next hold began at once"
@@ -35,17 +35,18 @@ std::string miss_in_words(const Miss& miss) {
                      miss.slack == 0ms ? "under 1 ms" : in_words(miss.slack));
 }
 
-Coverage coverage_of(const Haul& haul, const Setup& setup) {
-  Coverage coverage{haul.acquired, haul.contended, {}, haul.prizes.empty() ? miss_in_words(haul.nearest) : ""};
+SearchCoverage coverage_of(const SearchStats& stats, const Setup& setup) {
+  SearchCoverage coverage{
+      stats.acquired, stats.contended, {}, stats.failing_runs.empty() ? miss_in_words(stats.nearest) : ""};
   for (const FaultKind kind : each<FaultKind>()) {
-    if (setup.faults[kind].is_on()) coverage.faults[kind] = haul.faults[kind];
+    if (setup.faults[kind].is_on()) coverage.faults[kind] = stats.faults[kind];
   }
   return coverage;
 }
 
 /// Release-frees is judged only in runs with no fault in which every client finishes. Where there were none, this
 /// searches the scenario without its faults, and then with one client.
-std::optional<Counterexample> search_releases(const Scenario& scenario, Sightings& seen, const Control& control) {
+std::optional<Counterexample> search_releases(const Scenario& scenario, Coverage& seen, const Control& control) {
   Scenario calm = without_faults(scenario);
   for (const Scenario& world : {calm, with_one_client(calm)}) {
     if (seen.occurred.has(Occurrence::NewcomerAfterRelease)) break;
@@ -54,14 +55,14 @@ std::optional<Counterexample> search_releases(const Scenario& scenario, Sighting
     const Campaign campaign = run_campaign(setup, kForReleases, control);
     if (campaign.first) return Counterexample{world, campaign.first->schedule, Property::ReleaseFrees};
     if (setup.clients.size() == scenario.setup.clients.size() &&
-        campaign.haul.seen.occurred.has(Occurrence::NewcomerAfterRelease)) {
+        campaign.stats.seen.occurred.has(Occurrence::NewcomerAfterRelease)) {
       seen.occurred.add(Occurrence::NewcomerAfterRelease);
     }
   }
   return std::nullopt;
 }
 
-void qualify_passes(Result& result, Scenario scenario, const Sightings& seen, const Control& control) {
+void qualify_passes(Result& result, Scenario scenario, const Coverage& seen, const Control& control) {
   for (const Property property : result.passes().list()) {
     const std::string reason = why_unexercised(property, scenario.setup, seen);
     if (!reason.empty()) withhold_passes(result, reason, {property});
@@ -75,24 +76,24 @@ void qualify_passes(Result& result, Scenario scenario, const Sightings& seen, co
 }
 
 Result conclude(const Scenario& scenario, const Campaign& campaign, const Control& control) {
-  const Haul& haul = campaign.haul;
+  const SearchStats& stats = campaign.stats;
   Result result = blank_result(scenario, Verdict::NotFound);
-  result.stats = {.runs = haul.runs, .events = haul.events};
-  result.coverage = coverage_of(haul, scenario.setup);
-  result.summary = "No violation in " + counted(haul.runs, "run");
-  for (const auto& [property, prize] : haul.prizes) result.properties[property] = Verdict::Violated;
+  result.stats = {.runs = stats.runs, .events = stats.events};
+  result.coverage = coverage_of(stats, scenario.setup);
+  result.summary = "No violation in " + counted(stats.runs, "run");
+  for (const auto& [property, failing] : stats.failing_runs) result.properties[property] = Verdict::Violated;
   if (campaign.was_cut_short && control.is_interrupted()) {
     result.notes.emplace_back("interrupted; this is the result so far");
   }
   const Control afterwards = with_at_least(kTimeAfterwards, control);
-  Sightings seen = haul.seen;
+  Coverage seen = stats.seen;
   std::optional<Counterexample> shown;
-  if (result.passes().has(Property::ReleaseFrees) && haul.runs != 0)
+  if (result.passes().has(Property::ReleaseFrees) && stats.runs != 0)
     shown = search_releases(scenario, seen, afterwards);
   if (shown) result.properties[Property::ReleaseFrees] = Verdict::Violated;
   if (campaign.first) shown = {scenario, campaign.first->schedule, campaign.first->property};
   if (shown) show_simplest(result, *shown, control);
-  if (haul.runs == 0) {
+  if (stats.runs == 0) {
     withhold_passes(result,
                     campaign.was_cut_short ? "not one run had ended; give it more --time" : kNoRunsForTheShard);
   }
@@ -118,7 +119,7 @@ Result search(const Scenario& scenario, const SearchOptions& options) {
     const Campaign campaign = run_campaign(scenario.setup, budget, control, options.on_run);
     result = conclude(scenario, campaign, deadline.rest());
     first_break = campaign.first ? campaign.first->run : 0;
-  } catch (const CannotTell& cause) {
+  } catch (const Inconclusive& cause) {
     withhold_passes(result, cause.what());
   }
   if (options.shard) {

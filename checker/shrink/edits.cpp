@@ -8,7 +8,7 @@
 namespace locklab {
 namespace {
 
-using Edit = std::function<void(Candidate&)>;
+using Edit = std::function<void(Draft&)>;
 using Edits = std::vector<Edit>;
 
 /// Trying every pair of times costs their number squared.
@@ -25,16 +25,16 @@ void for_each_chunk(size_t count, Take take) {
 /// Gives each process's choices to `successor[process]`, or drops them if that is none.
 Schedule recast(const Schedule& schedule, const Table<ProcessId, ProcessId>& successor, size_t threads) {
   Schedule recast;
-  for (auto [label, choice] : std::vector<std::pair<Label, Choice>>(schedule.begin(), schedule.end())) {
+  for (auto [label, choice] : std::vector<std::pair<ChoiceId, Choice>>(schedule.begin(), schedule.end())) {
     if (label.client != kNo<ClientId>) {
       const ProcessId process = successor.at(index(label.client) / threads);
       if (process == kNo<ProcessId>) continue;
       label.client = id_at<ClientId>(index(process) * threads + index(label.client) % threads);
     }
     // A fault's victim is the first process unless the schedule says otherwise.
-    if (label.topic == Topic::Strike && label.client == kNo<ClientId>) {
-      const auto victim = schedule.find(label.about(Topic::Victim));
-      recast[label.about(Topic::Victim)].value =
+    if (label.kind == ChoiceKind::Inject && label.client == kNo<ClientId>) {
+      const auto victim = schedule.find(label.about(ChoiceKind::Victim));
+      recast[label.about(ChoiceKind::Victim)].value =
           index(successor.at(victim == schedule.end() ? 0 : static_cast<size_t>(victim->second.value.value_or(0))));
     }
     recast.try_emplace(label, choice);
@@ -42,8 +42,8 @@ Schedule recast(const Schedule& schedule, const Table<ProcessId, ProcessId>& suc
   return recast;
 }
 
-void drop_clients(Candidate& candidate, size_t first, size_t end) {
-  Scenario scenario = candidate.rig->scenario;
+void drop_clients(Draft& draft, size_t first, size_t end) {
+  Scenario scenario = draft.harness->scenario;
   auto& clients = scenario.setup.clients;
   Table<ProcessId, ProcessId> successor;
   for (size_t process = 0; process <= clients.size(); ++process) {
@@ -56,17 +56,17 @@ void drop_clients(Candidate& candidate, size_t first, size_t end) {
   } else {
     clients.erase(clients.begin() + static_cast<ptrdiff_t>(first), clients.begin() + static_cast<ptrdiff_t>(end));
   }
-  candidate.schedule = recast(candidate.schedule, successor, scenario.setup.workload.threads);
-  candidate.rig = std::make_shared<Rig>(std::move(scenario));
+  draft.schedule = recast(draft.schedule, successor, scenario.setup.workload.threads);
+  draft.harness = std::make_shared<ReplayHarness>(std::move(scenario));
 }
 
 /// A story is easier to follow when A comes first.
-void rename_by_start(Candidate& candidate) {
-  const World& world = candidate.rig->world;
+void rename_by_start(Draft& draft) {
+  const World& world = draft.harness->world;
   std::vector<std::tuple<std::optional<int64_t>, uint32_t, ProcessId>> starts;
   for (const ProcessId process : ids(world.setup.clients)) {
     const Choice& start =
-        candidate.schedule[{.topic = Topic::Start, .client = world.first_client(process), .round = 1}];
+        draft.schedule[{.kind = ChoiceKind::Start, .client = world.first_client(process), .round = 1}];
     starts.emplace_back(start.value, start.tie, process);
   }
   std::ranges::sort(starts);
@@ -74,7 +74,7 @@ void rename_by_start(Candidate& candidate) {
   for (size_t rank = 0; rank < starts.size(); ++rank) {
     successor[std::get<ProcessId>(starts[rank])] = id_at<ProcessId>(rank);
   }
-  candidate.schedule = recast(candidate.schedule, successor, world.setup.workload.threads);
+  draft.schedule = recast(draft.schedule, successor, world.setup.workload.threads);
 }
 
 void add_smaller_worlds(const Setup& setup, Edits& edits) {
@@ -87,15 +87,15 @@ void add_smaller_worlds(const Setup& setup, Edits& edits) {
   edits.emplace_back(rename_by_start);
   for_each_chunk(setup.clients.size(), [&](size_t first, size_t end) {
     if (end - first < setup.clients.size()) {
-      edits.emplace_back([=](Candidate& candidate) { drop_clients(candidate, first, end); });
+      edits.emplace_back([=](Draft& draft) { drop_clients(draft, first, end); });
     }
   });
   for (const uint32_t rounds : std::set{1U, setup.workload.rounds / 2, setup.workload.rounds - 1}) {
     if (rounds == 0 || rounds == setup.workload.rounds) continue;
-    edits.emplace_back([=](Candidate& candidate) {
-      Scenario scenario = candidate.rig->scenario;
+    edits.emplace_back([=](Draft& draft) {
+      Scenario scenario = draft.harness->scenario;
       scenario.setup.workload.rounds = rounds;
-      candidate.rig = std::make_shared<Rig>(std::move(scenario));
+      draft.harness = std::make_shared<ReplayHarness>(std::move(scenario));
     });
   }
 }
@@ -103,31 +103,31 @@ void add_smaller_worlds(const Setup& setup, Edits& edits) {
 /// Applies `change` to chunks of the choices that are `wanted`.
 template <class Wanted, class Change>
 void add_chunked(const Schedule& schedule, Edits& edits, Wanted wanted, Change change) {
-  const auto labels = std::make_shared<std::vector<Label>>();
+  const auto labels = std::make_shared<std::vector<ChoiceId>>();
   for (const auto& [label, choice] : schedule) {
     if (wanted(label, choice)) labels->push_back(label);
   }
   for_each_chunk(labels->size(), [&](size_t first, size_t end) {
-    edits.emplace_back([=](Candidate& candidate) {
-      for (size_t position = first; position < end; ++position) change(candidate.schedule, (*labels)[position]);
+    edits.emplace_back([=](Draft& draft) {
+      for (size_t position = first; position < end; ++position) change(draft.schedule, (*labels)[position]);
     });
   });
 }
 
 void add_omissions(const Schedule& schedule, Edits& edits) {
   // Most of a long schedule is latencies, and most of those do not matter.
-  edits.emplace_back([](Candidate& candidate) {
-    std::erase_if(candidate.schedule, [](const auto& entry) { return entry.first.is_latency(); });
+  edits.emplace_back([](Draft& draft) {
+    std::erase_if(draft.schedule, [](const auto& entry) { return entry.first.is_latency(); });
   });
   add_chunked(
-      schedule, edits, [](const Label& label, const Choice&) { return label.topic == Topic::Strike; },
-      [](Schedule& edited, const Label& label) { edited.erase(label); });
+      schedule, edits, [](const ChoiceId& label, const Choice&) { return label.kind == ChoiceKind::Inject; },
+      [](Schedule& edited, const ChoiceId& label) { edited.erase(label); });
   add_chunked(
-      schedule, edits, [](const Label&, const Choice& choice) { return choice.tie != 0; },
-      [](Schedule& edited, const Label& label) { edited[label].tie = 0; });
+      schedule, edits, [](const ChoiceId&, const Choice& choice) { return choice.tie != 0; },
+      [](Schedule& edited, const ChoiceId& label) { edited[label].tie = 0; });
   add_chunked(
-      schedule, edits, [](const Label&, const Choice& choice) { return choice.value.has_value(); },
-      [](Schedule& edited, const Label& label) { edited[label].value.reset(); });
+      schedule, edits, [](const ChoiceId&, const Choice& choice) { return choice.value.has_value(); },
+      [](Schedule& edited, const ChoiceId& label) { edited[label].value.reset(); });
 }
 
 /// Round numbers near `value` and below it, and the ends of its range.
@@ -143,51 +143,51 @@ std::set<int64_t> rounder(int64_t value, Range range) {
   return values;
 }
 
-bool counts_from_beginning(const Label& label) {
-  return (label.topic == Topic::Start && label.round == 1) ||
-         (label.topic == Topic::Strike && label.client == kNo<ClientId>);
+bool counts_from_beginning(const ChoiceId& label) {
+  return (label.kind == ChoiceKind::Start && label.round == 1) ||
+         (label.kind == ChoiceKind::Inject && label.client == kNo<ClientId>);
 }
 
 /// Moves a time, and with it every start and timed fault from `from` on.
-Edit moving_later_times(Label moved, int64_t by, int64_t from) {
-  return [=](Candidate& candidate) {
-    for (auto& [label, choice] : candidate.schedule) {
+Edit moving_later_times(ChoiceId moved, int64_t by, int64_t from) {
+  return [=](Draft& draft) {
+    for (auto& [label, choice] : draft.schedule) {
       if (label == moved || (counts_from_beginning(label) && choice.value >= from)) *choice.value += by;
     }
   };
 }
 
-Edit moving(Label first, int64_t by, Label second, int64_t second_by) {
-  return [=](Candidate& candidate) {
-    *candidate.schedule[first].value += by;
-    *candidate.schedule[second].value += second_by;
+Edit moving(ChoiceId first, int64_t by, ChoiceId second, int64_t second_by) {
+  return [=](Draft& draft) {
+    *draft.schedule[first].value += by;
+    *draft.schedule[second].value += second_by;
   };
 }
 
 /// Moves a time, and makes room for that with a second more of everybody's first work.
-Edit moving_with_longer_work(Label moved, int64_t by) {
-  return [=](Candidate& candidate) {
-    const World& world = candidate.rig->world;
-    *candidate.schedule[moved].value += by;
+Edit moving_with_longer_work(ChoiceId moved, int64_t by) {
+  return [=](Draft& draft) {
+    const World& world = draft.harness->world;
+    *draft.schedule[moved].value += by;
     for (const ClientId client : ids(world.roles)) {
-      std::optional<int64_t>& work = candidate.schedule[{.topic = Topic::Work, .client = client, .round = 1}].value;
+      std::optional<int64_t>& work = draft.schedule[{.kind = ChoiceKind::Work, .client = client, .round = 1}].value;
       work = work.value_or(world.roles[client].work.low.count()) + Duration(1s).count();
     }
   };
 }
 
 /// In a narrow window one time can seldom move alone, so others are tried along with it.
-void add_roundings(const Specimen& specimen, Edits& edits) {
+void add_roundings(const ShrinkCandidate& candidate, Edits& edits) {
   Edits pairs;
-  for (const auto& [label, range] : specimen.ranges) {
-    const int64_t value = *specimen.schedule.at(label).value;
+  for (const auto& [label, range] : candidate.ranges) {
+    const int64_t value = *candidate.schedule.at(label).value;
     for (const int64_t target : rounder(value, range)) {
       const int64_t by = target - value;
       edits.push_back(moving(label, by, label, 0));
       edits.push_back(moving_later_times(label, by, counts_from_beginning(label) ? value : 0));
-      if (specimen.ranges.size() > kMostTimesToPair) continue;
+      if (candidate.ranges.size() > kMostTimesToPair) continue;
       pairs.push_back(moving_with_longer_work(label, by));
-      for (const auto& other : specimen.ranges) {
+      for (const auto& other : candidate.ranges) {
         if (other.first == label) continue;
         pairs.push_back(moving(label, by, other.first, by));
         pairs.push_back(moving(label, by, other.first, -by));
@@ -200,15 +200,15 @@ void add_roundings(const Specimen& specimen, Edits& edits) {
 /// A fault may do the same harm at an earlier call or cue.
 void add_earlier_faults(const Schedule& schedule, Edits& edits) {
   for (const auto& entry : schedule) {
-    const Label strike = entry.first;
-    if (strike.topic != Topic::Strike || strike.client == kNo<ClientId>) continue;
+    const ChoiceId strike = entry.first;
+    if (strike.kind != ChoiceKind::Inject || strike.client == kNo<ClientId>) continue;
     for (uint32_t number = 1; number < std::min(strike.number, 8U); ++number) {
-      edits.emplace_back([=](Candidate& candidate) {
-        for (const Topic topic : {Topic::Strike, Topic::Length}) {
-          auto choice = candidate.schedule.extract(strike.about(topic));
+      edits.emplace_back([=](Draft& draft) {
+        for (const ChoiceKind kind : {ChoiceKind::Inject, ChoiceKind::Length}) {
+          auto choice = draft.schedule.extract(strike.about(kind));
           if (choice.empty()) continue;
           choice.key().number = number;
-          candidate.schedule.insert(std::move(choice));
+          draft.schedule.insert(std::move(choice));
         }
       });
     }
@@ -217,21 +217,21 @@ void add_earlier_faults(const Schedule& schedule, Edits& edits) {
 
 }  // namespace
 
-rc::Seq<Candidate> edits_of(const Specimen& specimen) {
-  using Family = void (*)(const Specimen&, Edits&);
+rc::Seq<Draft> edits_of(const ShrinkCandidate& candidate) {
+  using Family = void (*)(const ShrinkCandidate&, Edits&);
   const auto families = rc::seq::just<Family, Family, Family, Family>(
-      [](const Specimen& of, Edits& edits) { add_smaller_worlds(of.rig->scenario.setup, edits); },
-      [](const Specimen& of, Edits& edits) { add_omissions(of.schedule, edits); },
-      [](const Specimen& of, Edits& edits) { add_earlier_faults(of.schedule, edits); }, add_roundings);
-  auto all = rc::seq::mapcat(families, [specimen](Family add_family) {
+      [](const ShrinkCandidate& of, Edits& edits) { add_smaller_worlds(of.harness->scenario.setup, edits); },
+      [](const ShrinkCandidate& of, Edits& edits) { add_omissions(of.schedule, edits); },
+      [](const ShrinkCandidate& of, Edits& edits) { add_earlier_faults(of.schedule, edits); }, add_roundings);
+  auto all = rc::seq::mapcat(families, [candidate](Family add_family) {
     Edits edits;
-    add_family(specimen, edits);
+    add_family(candidate, edits);
     return rc::seq::fromContainer(std::move(edits));
   });
-  return rc::seq::map(std::move(all), [original = Candidate{specimen.rig, specimen.schedule}](const Edit& edit) {
-    Candidate candidate = original;
-    edit(candidate);
-    return candidate;
+  return rc::seq::map(std::move(all), [original = Draft{candidate.harness, candidate.schedule}](const Edit& edit) {
+    Draft draft = original;
+    edit(draft);
+    return draft;
   });
 }
 

@@ -2,17 +2,17 @@
 
 #include <rapidcheck/Seq.h>
 
-#include "checker/shrink/specimen.hpp"
+#include "checker/shrink/candidate.hpp"
 
 namespace locklab {
 
 /// A schedule that has not been run yet.
-struct Candidate {
-  std::shared_ptr<Rig> rig;
+struct Draft {
+  std::shared_ptr<ReplayHarness> harness;
   Schedule schedule;
 };
 
-/// Ways in which the specimen might be simpler, the boldest first. Each is made when it is asked for.
-rc::Seq<Candidate> edits_of(const Specimen& specimen);
+/// Ways in which the candidate might be simpler, the boldest first. Each is made when it is asked for.
+rc::Seq<Draft> edits_of(const ShrinkCandidate& candidate);
 
 }  // namespace locklab

@@ -22,16 +22,16 @@ class Shrinker {
  public:
   Shrinker(Property property, const Control& control) : property_(property), deadline_(control) {}
 
-  std::optional<Specimen> shrink(const Scenario& scenario, const Schedule& schedule) {
-    const auto start = examine(std::make_shared<Rig>(scenario), schedule, property_, effort_);
+  std::optional<ShrinkCandidate> shrink(const Scenario& scenario, const Schedule& schedule) {
+    const auto start = examine(std::make_shared<ReplayHarness>(scenario), schedule, property_, effort_);
     if (!start) return std::nullopt;
-    const auto tree =
-        rc::shrinkable::shrinkRecur(*start, [this](const Specimen& specimen) { return simpler_than(specimen); });
-    return rc::shrinkable::findLocalMin(tree, [](const Specimen&) { return true; }).first;
+    const auto tree = rc::shrinkable::shrinkRecur(
+        *start, [this](const ShrinkCandidate& candidate) { return simpler_than(candidate); });
+    return rc::shrinkable::findLocalMin(tree, [](const ShrinkCandidate&) { return true; }).first;
   }
 
   /// Edits would spend all their effort on a crowd, and two clients on one lock are usually enough.
-  std::optional<Specimen> find_in_a_pair(const Scenario& crowd) {
+  std::optional<ShrinkCandidate> find_in_a_pair(const Scenario& crowd) {
     if (crowd.setup.clients.size() < kCrowd || !crowd.has_plain_clients() ||
         crowd.setup.contenders() <= crowd.setup.workload.keys) {
       return std::nullopt;
@@ -43,12 +43,12 @@ class Shrinker {
   }
 
   /// Edits cannot turn one story into another. A short search of a smaller world can.
-  Specimen look_again(Specimen best) {
+  ShrinkCandidate look_again(ShrinkCandidate best) {
     for (bool has_improved = true; has_improved && may_go_on();) {
       has_improved = false;
       for (const Scenario& smaller : smaller_worlds(best)) {
-        const auto found = search_in(smaller, best.rig->scenario.setup);
-        has_improved = found && found->burden < best.burden;
+        const auto found = search_in(smaller, best.harness->scenario.setup);
+        has_improved = found && found->complexity < best.complexity;
         if (!has_improved) continue;
         best = *found;
         break;
@@ -60,19 +60,19 @@ class Shrinker {
  private:
   bool may_go_on() const { return effort_ < kMostEffort && !deadline_.has_passed(); }
 
-  rc::Seq<Specimen> simpler_than(const Specimen& specimen) {
-    auto edits = rc::seq::takeWhile(edits_of(specimen), [this](const Candidate&) { return may_go_on(); });
-    return rc::seq::mapMaybe(std::move(edits),
-                             [this, limit = specimen.burden](const Candidate& candidate) -> rc::Maybe<Specimen> {
-                               auto examined = examine(candidate.rig, candidate.schedule, property_, effort_);
-                               if (examined && examined->burden < limit) return std::move(*examined);
-                               return rc::Nothing;
-                             });
+  rc::Seq<ShrinkCandidate> simpler_than(const ShrinkCandidate& candidate) {
+    auto edits = rc::seq::takeWhile(edits_of(candidate), [this](const Draft&) { return may_go_on(); });
+    return rc::seq::mapMaybe(
+        std::move(edits), [this, limit = candidate.complexity](const Draft& draft) -> rc::Maybe<ShrinkCandidate> {
+          auto examined = examine(draft.harness, draft.schedule, property_, effort_);
+          if (examined && examined->complexity < limit) return std::move(*examined);
+          return rc::Nothing;
+        });
   }
 
-  /// With one client fewer, and with one fault fewer than the specimen uses.
-  std::vector<Scenario> smaller_worlds(const Specimen& specimen) const {
-    const Scenario& scenario = specimen.rig->scenario;
+  /// With one client fewer, and with one fault fewer than the candidate uses.
+  std::vector<Scenario> smaller_worlds(const ShrinkCandidate& candidate) const {
+    const Scenario& scenario = candidate.harness->scenario;
     std::vector<Scenario> worlds;
     const size_t fewest = property_ == Property::NoDeadlock || property_ == Property::ReleaseFrees ||
                                   scenario.setup.workload.threads > 1
@@ -84,8 +84,8 @@ class Shrinker {
       }
     }
     PerEach<FaultKind, uint32_t> used{};
-    for (const auto& [label, choice] : specimen.schedule) {
-      if (label.topic == Topic::Strike) ++used[label.fault];
+    for (const auto& [label, choice] : candidate.schedule) {
+      if (label.kind == ChoiceKind::Inject) ++used[label.fault];
     }
     const auto with_faults = [&](const PerEach<FaultKind, uint32_t>& counts) {
       Setup& setup = worlds.emplace_back(scenario).setup;
@@ -93,7 +93,7 @@ class Shrinker {
         if (!setup.faults[kind].at) setup.faults[kind].count = counts[kind];
       }
     };
-    if (specimen.burden.faults > 1) with_faults({});
+    if (candidate.complexity.faults > 1) with_faults({});
     for (const FaultKind kind : each<FaultKind>()) {
       if (used[kind] == 0 || scenario.setup.faults[kind].at) continue;
       PerEach<FaultKind, uint32_t> fewer = used;
@@ -104,7 +104,7 @@ class Shrinker {
   }
 
   /// What it finds is run with the faults of `allowed`, so that the trace keeps the user's bounds.
-  std::optional<Specimen> search_in(Scenario scenario, const Setup& allowed) {
+  std::optional<ShrinkCandidate> search_in(Scenario scenario, const Setup& allowed) {
     scenario.setup.check = {property_};
     const std::optional<Finding> finding = run_campaign(scenario.setup, kSecondLook, deadline_.rest()).first;
     if (!finding) return std::nullopt;
@@ -135,13 +135,13 @@ void show_simplest(Result& result, const Counterexample& found, const Control& c
   if (control.on_progress) control.on_progress("shrinking");
   Shrinker shrinker(found.property,
                     with_at_least(kLeastTime, {.time = control.time, .interrupt = control.interrupt}));
-  std::optional<Specimen> shrunk = shrinker.find_in_a_pair(found.scenario);
+  std::optional<ShrinkCandidate> shrunk = shrinker.find_in_a_pair(found.scenario);
   if (!shrunk) shrunk = shrinker.shrink(found.scenario, found.schedule);
   invariant(shrunk.has_value(), "a counterexample replays");
-  const Specimen simplest = shrinker.look_again(*shrunk);
-  show_as_found(result, {simplest.rig->scenario, simplest.schedule, found.property});
+  const ShrinkCandidate simplest = shrinker.look_again(*shrunk);
+  show_as_found(result, {simplest.harness->scenario, simplest.schedule, found.property});
   const size_t before = found.scenario.setup.clients.size();
-  const size_t after = simplest.rig->scenario.setup.clients.size();
+  const size_t after = simplest.harness->scenario.setup.clients.size();
   if (after < before) {
     result.notes.push_back(
         fmt::format("the counterexample needs only {} of the {} clients", after, with_commas(before)));

@@ -41,7 +41,7 @@ class Branching {
 class SymbolicScheduler : public Scheduler {
  public:
   Instant now() const override {
-    throw CannotTell(
+    throw Inconclusive(
         "this reads a raw clock, which a proof cannot follow; measure time with a timer, or use "
         "search");
   }

@@ -34,16 +34,16 @@ Expander::Expander(const Setup& setup, const Reductions& reductions, Symbols& sy
       pruner_(reductions),
       normaliser_(reductions.interchange_nodes) {}
 
-void Expander::begin(Yield& yield) {
+void Expander::begin(Successors& successors) {
   zone_.clear();
   world_.begin();
   invariant(zone_.branching.picks().empty(), "a run begins with no choice");
-  visit(yield);
+  visit(successors);
 }
 
-void Expander::expand(const Unexplored& from, Yield& yield) {
+void Expander::expand(const Unexplored& from, Successors& successors) {
   if (!visited_.redeem(from.ticket, before_)) return;
-  ++yield.explored;
+  ++successors.explored;
   restore(from.state, world_.state);
   world_.origins.resize(std::max(world_.origins.size(), world_.state.events.size()));
   pruner_.note_entries(world_);
@@ -57,17 +57,17 @@ void Expander::expand(const Unexplored& from, Yield& yield) {
   for (const size_t position : moves_) {
     zone_.branching.start_with({});
     do {
-      try_move(from, position, yield);
+      try_move(from, position, successors);
     } while (zone_.branching.advance());
   }
 }
 
-void Expander::try_move(const Unexplored& from, size_t position, Yield& yield) {
+void Expander::try_move(const Unexplored& from, size_t position, Successors& successors) {
   // One event can have millions of outcomes, such as the sets of nodes that a partition may cut off.
   constexpr uint64_t kMovesBetweenTimeChecks = 32;
   constexpr uint64_t kMovesBetweenMemoryChecks = 8'192;
-  if (++yield.events % kMovesBetweenTimeChecks == 0) limits_.enforce_time();
-  if (yield.events % kMovesBetweenMemoryChecks == 0) limits_.enforce();
+  if (++successors.events % kMovesBetweenTimeChecks == 0) limits_.enforce_time();
+  if (successors.events % kMovesBetweenMemoryChecks == 0) limits_.enforce();
   const EventId event = from.events[position];
   restore(from.state, world_.state);
   const bool is_optional = world_.is_optional(event);
@@ -77,17 +77,17 @@ void Expander::try_move(const Unexplored& from, size_t position, Yield& yield) {
   // A fault that hits nothing may as well not strike.
   if (zone_.is_empty() || (world_.tally.was_futile && is_optional)) return;
   check_occurrences();
-  yield.seen.add(world_.tally);
+  successors.seen.add(world_.tally);
 
   const auto path = [&] { return std::make_shared<Path>(from.path, Move{event, zone_.branching.picks()}); };
-  if (!world_.tally.broken.empty()) return yield.suspects.push_back(path());
+  if (!world_.tally.broken.empty()) return successors.suspects.push_back(path());
   if (pruner_.prune(world_)) check_skipped_wait();
   if (world_.is_over()) return;
-  if (Unexplored* added = visit(yield)) added->path = path();
+  if (Unexplored* added = visit(successors)) added->path = path();
 }
 
 void Expander::check_occurrences() const {
-  const Tally& tally = world_.tally;
+  const RunStats& tally = world_.tally;
   const auto require = [&](bool Reductions::*reduction, bool is_sound) {
     if (!is_sound && reductions_.*reduction) throw Unsound{reduction};
   };
@@ -107,13 +107,14 @@ void Expander::check_skipped_wait() const {
   if (soonest <= 2 * world_.setup.network.latency.high) throw Unsound{&Reductions::skip_last_replies};
 }
 
-Unexplored* Expander::visit(Yield& yield) {
+Unexplored* Expander::visit(Successors& successors) {
   save(world_.state, bytes_);
   const Fingerprint fingerprint = normaliser_.fingerprint(world_, zone_);
   zone_.project(normaliser_.events(), after_);
   const std::optional<Visited::Ticket> ticket =
       visited_.add(fingerprint, after_, reductions_.enclose_zones && !has_pile_up(world_.state));
-  return ticket ? &yield.states.emplace_back(Unexplored{*ticket, bytes_, normaliser_.events(), nullptr}) : nullptr;
+  return ticket ? &successors.states.emplace_back(Unexplored{*ticket, bytes_, normaliser_.events(), nullptr})
+                : nullptr;
 }
 
 void Expander::check_assumptions() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checker/sightings.hpp"
+#include "checker/coverage.hpp"
 #include "checker/verify/limits.hpp"
 #include "checker/verify/path.hpp"
 #include "checker/verify/reductions.hpp"
@@ -18,13 +18,13 @@ struct Unexplored {
 };
 
 /// What exploring some states has brought.
-struct Yield {
+struct Successors {
   std::vector<Unexplored> states;
   /// Paths whose last move breaks the property.
   std::vector<std::shared_ptr<Path>> suspects;
   uint64_t explored = 0;
   uint64_t events = 0;
-  Sightings seen;
+  Coverage seen;
 };
 
 /// Thrown when a reduction's assumption fails.
@@ -38,19 +38,19 @@ class Expander {
   Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited,
            const Limits& limits);
 
-  void begin(Yield& yield);
-  void expand(const Unexplored& from, Yield& yield);
+  void begin(Successors& successors);
+  void expand(const Unexplored& from, Successors& successors);
 
   void take_notes_of(const Expander& other) { pruner_.take_notes_of(other.pruner_); }
   /// Once every state has been explored.
   void check_assumptions();
 
  private:
-  void try_move(const Unexplored& from, size_t position, Yield& yield);
+  void try_move(const Unexplored& from, size_t position, Successors& successors);
   void check_occurrences() const;
   void check_skipped_wait() const;
-  /// Gives the new entry in `yield`, if the world's state needs one.
-  Unexplored* visit(Yield& yield);
+  /// Gives the new entry in `successors`, if the world's state needs one.
+  Unexplored* visit(Successors& successors);
 
   const Reductions reductions_;
   Visited& visited_;

@@ -25,9 +25,9 @@ class Explorer {
 
   Exploration run() {
     Expander& first = expanders_.emplace_back(setup_, reductions_, symbols_, visited_, limits_);
-    Yield yield;
-    first.begin(yield);
-    hand_in(yield);
+    Successors successors;
+    first.begin(successors);
+    hand_in(successors);
     work(first);
     helpers_.clear();
     if (failure_) std::rethrow_exception(failure_);
@@ -46,12 +46,12 @@ class Explorer {
       std::vector<Unexplored> batch;
       while (take_batch(lock, batch)) {
         lock.unlock();
-        Yield yield;
-        for (const Unexplored& state : batch) expander.expand(state, yield);
+        Successors successors;
+        for (const Unexplored& state : batch) expander.expand(state, successors);
         batch.clear();
         lock.lock();
         --working_;
-        hand_in(yield);
+        hand_in(successors);
       }
     } catch (...) {
       if (!lock.owns_lock()) lock.lock();
@@ -71,17 +71,17 @@ class Explorer {
     return true;
   }
 
-  void hand_in(Yield& yield) {
-    stats_.states += yield.explored;
-    stats_.events += yield.events;
-    outcome_.seen.add(yield.seen);
-    for (const auto& suspect : yield.suspects) {
+  void hand_in(Successors& successors) {
+    stats_.states += successors.explored;
+    stats_.events += successors.events;
+    outcome_.seen.add(successors.seen);
+    for (const auto& suspect : successors.suspects) {
       ++outcome_.suspects;
       must_stop_ = must_stop_ || !on_suspect_(suspect->moves(), reductions_);
     }
     if (must_stop_) return;
-    if (stats_.states > limits_.most_states) throw CannotTell("the proof has too many states");
-    std::ranges::move(yield.states, std::back_inserter(frontier_));
+    if (stats_.states > limits_.most_states) throw Inconclusive("the proof has too many states");
+    std::ranges::move(successors.states, std::back_inserter(frontier_));
     if (expanders_.size() < limits_.jobs() && frontier_.size() > kFrontierPerThread * expanders_.size()) {
       helpers_.emplace_back([this, &expander = expanders_.emplace_back(setup_, reductions_, symbols_, visited_,
                                                                        limits_)] { work(expander); });

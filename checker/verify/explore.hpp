@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checker/sightings.hpp"
+#include "checker/coverage.hpp"
 #include "checker/verify/limits.hpp"
 #include "checker/verify/path.hpp"
 #include "checker/verify/reductions.hpp"
@@ -12,7 +12,7 @@ struct Exploration {
   /// Whether every state was explored.
   bool is_complete = false;
   uint64_t suspects = 0;
-  Sightings seen;
+  Coverage seen;
 };
 
 /// Is given each path that ends in a violation, and the reductions that it was found under, from one thread at a

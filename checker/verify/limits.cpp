@@ -66,7 +66,7 @@ void Limits::begin_turn(std::optional<Duration> length) {
 }
 
 void Limits::enforce_time() const {
-  if (control_.is_interrupted()) throw CannotTell("the proof was interrupted");
+  if (control_.is_interrupted()) throw Inconclusive("the proof was interrupted");
   if (end_ && stopwatch_.elapsed() >= *end_) {
     throw OutOfTime(fmt::format("the proof ran out of time after {}; raise --time, {}",
                                 in_words(control_.time.value_or(*end_)), kSmallerWorld));
@@ -76,8 +76,8 @@ void Limits::enforce_time() const {
 void Limits::enforce() const {
   enforce_time();
   if (resident_bytes() > memory_bytes_) {
-    throw CannotTell(fmt::format("the proof reached its limit of {} MB of memory; raise --memory, {}",
-                                 with_commas(memory_bytes_ >> 20U), kSmallerWorld));
+    throw Inconclusive(fmt::format("the proof reached its limit of {} MB of memory; raise --memory, {}",
+                                   with_commas(memory_bytes_ >> 20U), kSmallerWorld));
   }
 }
 

@@ -5,9 +5,9 @@
 
 namespace locklab {
 
-class OutOfTime : public CannotTell {
+class OutOfTime : public Inconclusive {
  public:
-  using CannotTell::CannotTell;
+  using Inconclusive::Inconclusive;
 };
 
 /// The time and the memory that one question may take, however many proofs it needs.
@@ -16,7 +16,7 @@ class Limits {
   /// With no figure for memory, it takes three quarters of what is free.
   Limits(Control control, std::optional<uint64_t> memory_bytes);
 
-  /// Throws CannotTell, with the cause and what to try, once a limit is reached.
+  /// Throws Inconclusive, with the cause and what to try, once a limit is reached.
   void enforce() const;
   /// The same but for memory, which is slow to measure.
   void enforce_time() const;

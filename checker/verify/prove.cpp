@@ -30,7 +30,7 @@ class Prover {
   Prover(const Scenario& scenario, Property property, const Method& method, Limits& limits, Stats& stats)
       : scenario_(property == Property::ReleaseFrees ? without_faults(scenario) : scenario),
         property_(property),
-        rig_(checking(scenario_, property)),
+        harness_(checking(scenario_, property)),
         method_(method),
         limits_(limits),
         stats_(stats) {}
@@ -48,7 +48,7 @@ class Prover {
     return guarded([&] {
       try {
         return explore_in_passes();
-      } catch (const CannotTell&) {
+      } catch (const Inconclusive&) {
         // What no proof can follow, a search may still break.
         if (!schedule_ && method_.searches) search(kHardLook);
         if (!schedule_) throw;
@@ -64,7 +64,7 @@ class Prover {
       return step();
     } catch (const OutOfTime& cause) {
       return {Verdict::Inconclusive, {}, cause.what(), true};
-    } catch (const CannotTell& cause) {
+    } catch (const Inconclusive& cause) {
       return {Verdict::Inconclusive, {}, cause.what()};
     } catch (const std::bad_alloc&) {
       return {
@@ -77,13 +77,13 @@ class Prover {
             .counterexample = Counterexample{scenario_, *schedule_, property_},
             .seen = witnessed_};
   }
-  std::string why_vacuous(const Sightings& seen) const { return why_unexercised(property_, setup(), seen); }
+  std::string why_vacuous(const Coverage& seen) const { return why_unexercised(property_, setup(), seen); }
 
   Proof explore_in_passes() {
     for (Reductions reductions = setup().is_reference() ? Reductions::none() : method_.reductions; !schedule_;
          reductions.enclose_zones = false) {
       const bool is_exact = !reductions.enclose_zones;
-      std::optional<Sightings> seen = explore_under(reductions);
+      std::optional<Coverage> seen = explore_under(reductions);
       // A client that is finished early may miss the one that it would have contended with.
       if (seen && !why_vacuous(*seen).empty() && std::exchange(reductions.skip_last_replies, false))
         seen = explore_under(reductions);
@@ -108,23 +108,23 @@ class Prover {
             "and a sleep for the time that a key has left are followed only roughly; try a long search"};
   }
 
-  const Setup& setup() const { return rig_.scenario.setup; }
+  const Setup& setup() const { return harness_.scenario.setup; }
 
   void search(const Budget& budget) {
     const Campaign campaign = run_campaign(setup(), budget, limits_.remaining());
-    stats_.runs += campaign.haul.runs;
-    witnessed_.add(campaign.haul.seen);
+    stats_.runs += campaign.stats.runs;
+    witnessed_.add(campaign.stats.seen);
     if (method_.searches && campaign.first) accept(campaign.first->schedule);
   }
 
   void accept(const Schedule& schedule) {
-    rig_.follower.follow(schedule);
-    play(rig_.world, rig_.follower, [](EventId) {});
-    if (!rig_.world.tally.broken.empty()) schedule_ = rig_.follower.used();
+    harness_.scheduler.follow(schedule);
+    play(harness_.world, harness_.scheduler, [](EventId) {});
+    if (!harness_.world.tally.broken.empty()) schedule_ = harness_.scheduler.used();
   }
 
   /// What happens in all the states, if none of them breaks the property.
-  std::optional<Sightings> explore_under(const Reductions& reductions) {
+  std::optional<Coverage> explore_under(const Reductions& reductions) {
     uint64_t patience = reductions.enclose_zones ? kMostEnclosedSuspects : kMostExactSuspects;
     const Exploration exploration =
         explore(setup(), reductions, limits_, stats_, [&](const std::vector<Move>& moves, const Reductions& under) {
@@ -138,12 +138,12 @@ class Prover {
 
   const Scenario scenario_;
   const Property property_;
-  Rig rig_;
+  ReplayHarness harness_;
   const Method& method_;
   Limits& limits_;
   Stats& stats_;
   /// In runs that have really been run.
-  Sightings witnessed_;
+  Coverage witnessed_;
   bool has_looked_hard_ = false;
   std::optional<Schedule> schedule_;
 };

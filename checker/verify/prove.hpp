@@ -1,7 +1,7 @@
 #pragma once
 
+#include "checker/coverage.hpp"
 #include "checker/shrink/simplest.hpp"
-#include "checker/sightings.hpp"
 #include "checker/verify/limits.hpp"
 #include "checker/verify/reductions.hpp"
 
@@ -23,7 +23,7 @@ struct Proof {
   bool is_open = false;
   bool is_vacuous = false;
   /// In all the states of a proof, or in the runs before a violation.
-  Sightings seen{};
+  Coverage seen{};
 };
 using Proofs = std::map<Property, Proof>;
 

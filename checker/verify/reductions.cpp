@@ -7,7 +7,7 @@ namespace {
 
 bool has_faults_left(const State& state) {
   return state.progress.strikes_left != decltype(state.progress.strikes_left){} ||
-         std::ranges::count(state.events, Event::Kind::Strike, &Event::kind) != 0;
+         std::ranges::count(state.events, Event::Kind::Inject, &Event::kind) != 0;
 }
 
 /// A fault that hits a call or a client restarts the recovery time, even where it changes nothing else.
@@ -58,7 +58,7 @@ Reductions Reductions::sound_for(const Setup& setup) const {
   // Nothing tells then when its call would have timed out, so a delayed request may both be lost and come any time.
   sound.skip_last_replies &= enclose_zones || !setup.can_delay_messages();
   sound.fold_resent_requests &= enclose_zones && setup.faults[FaultKind::Partition].is_on();
-  sound.reuse_tokens &= setup.protocol.new_host && !workload.attempts;
+  sound.reuse_tokens &= setup.protocol.new_runtime && !workload.attempts;
   return sound;
 }
 
@@ -84,7 +84,8 @@ bool Pruner::prune(World& world) {
   if (reductions_.drop_harmless_requests && world.stores_per_node == 1) {
     for (const EventId id : ids(world.state.events)) {
       const Event& event = world.state.events[id];
-      if (event.kind == Event::Kind::Request && event.standing == Standing::Orphan && !event.has(Event::kResent))
+      if (event.kind == Event::Kind::Request && event.status == RequestStatus::TaskGone &&
+          !event.has(Event::kResent))
         drop_if_harmless(world, id);
     }
   }
@@ -99,7 +100,7 @@ bool Pruner::skip_last_reply(World& world, ClientId client) const {
       has_other_tasks(world, process) || may_restart_recovery(world)) {
     return false;
   }
-  if (!world.shortcuts.skip_recovery && task.is_doomed) return false;
+  if (!world.shortcuts.skip_recovery && task.will_time_out) return false;
   // Until its acquire has returned, what it wrote is its own.
   if (world.setup.check.has(Property::OwnerRelease) && world.state.contenders[client].stage != Stage::Releasing)
     return false;
@@ -132,7 +133,8 @@ void Pruner::fold_into_previous(World& world, EventId id) {
   previous->set(Event::kRepeats);
   world.drop(id);
   links::leave(world, request);
-  if (request.standing == Standing::Stray) --world.task(world.process_of(request.client), request.slot).strays;
+  if (request.status == RequestStatus::TimedOut)
+    --world.task(world.process_of(request.client), request.slot).strays;
 }
 
 void Pruner::drop_if_harmless(World& world, EventId id) {
@@ -144,7 +146,7 @@ void Pruner::drop_if_harmless(World& world, EventId id) {
     return;
   }
   const KeyId key = only_looks_at(world, CommandId{request.detail}, false,
-                                  [&](KeyId read) { return world.peek(store, read).sight(); });
+                                  [&](KeyId read) { return world.peek(store, read).view(); });
   if (key == kNo<KeyId> || world.peek(store, key).writer == request.client || may_restart_recovery(world)) return;
   const auto shares_its_way = [&](const Event& other) {
     return other.kind == Event::Kind::Request && other.node == request.node &&
@@ -186,7 +188,7 @@ void Pruner::note_entries(const World& world) {
   for (const KeyId key : world.keys()) {
     for (const StoreId store : ids(world.state.stores)) {
       const Entry entry = world.peek(store, key);
-      if (entry.exists()) entries_.insert({key, entry.value, entry.sight().expires, entry.writer});
+      if (entry.exists()) entries_.insert({key, entry.value, entry.view().expires, entry.writer});
     }
   }
 }
@@ -199,9 +201,9 @@ void Pruner::take_notes_of(const Pruner& other) {
 // By induction: the first dropped request to do anything would meet an entry that the reduced world reaches.
 bool Pruner::were_drops_harmless(World& world) const {
   for (const auto& drop : dropped_) {
-    const auto is_harmless = [&](Sight sight) {
+    const auto is_harmless = [&](KeyView view) {
       try {
-        return only_looks_at(world, std::get<CommandId>(drop), true, [&](KeyId) { return sight; }) ==
+        return only_looks_at(world, std::get<CommandId>(drop), true, [&](KeyId) { return view; }) ==
                std::get<KeyId>(drop);
       } catch (const ReadsMore&) {
         return false;

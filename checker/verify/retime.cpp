@@ -2,22 +2,24 @@
 
 #include <numeric>
 
-#include "checker/replay/follower.hpp"
+#include "checker/replay/replay_scheduler.hpp"
 #include "checker/verify/witness.hpp"
 
 namespace locklab {
 namespace {
 
 /// Follows a schedule, and notes its events and choices as moves.
-class MoveTaker final : public Follower {
+class MoveTaker final : public ReplayScheduler {
  public:
   EventId next() override {
-    const EventId event = Follower::next();
+    const EventId event = ReplayScheduler::next();
     if (event != kNo<EventId>) fired.push_back({now(), {event, {}}});
     return event;
   }
-  bool strikes(const Label& label) override { return note(Follower::strikes(label) ? 1 : 0) == 1; }
-  uint32_t choose(uint32_t options, const Label& label) override { return note(Follower::choose(options, label)); }
+  bool injects(const ChoiceId& label) override { return note(ReplayScheduler::injects(label) ? 1 : 0) == 1; }
+  uint32_t choose(uint32_t options, const ChoiceId& label) override {
+    return note(ReplayScheduler::choose(options, label));
+  }
 
   std::vector<Retimed::Fired> fired;
 

@@ -73,7 +73,8 @@ Fingerprint Normaliser::fingerprint(World& world, const Zone& zone) {
   if (state.backlog.size() > 1) std::ranges::stable_sort(state.backlog, {}, &Write::to);
   if (state.inbox.size() > 1 &&
       world.process_of(state.inbox.front().client) != world.process_of(state.inbox.back().client)) {
-    std::ranges::stable_sort(state.inbox, {}, [&](const Cue& cue) { return world.process_of(cue.client); });
+    std::ranges::stable_sort(state.inbox, {},
+                             [&](const PendingInput& cue) { return world.process_of(cue.client); });
   }
   trim_rows(state.tasks, state.processes.size(), [](const Task& task) { return task.kind != Task::Kind::Free; });
   trim_rows(state.entries, state.stores.size(), [](const Entry& entry) { return entry.exists(); });

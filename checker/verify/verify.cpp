@@ -44,7 +44,7 @@ void show(Result& result, const Counterexample& found, const VerifyOptions& opti
   show_as_found(result, found);
 }
 
-void qualify_passes(Result& result, const Scenario& scenario, const Sightings& seen, const VerifyOptions& options,
+void qualify_passes(Result& result, const Scenario& scenario, const Coverage& seen, const VerifyOptions& options,
                     Limits& limits) {
   check_other_token_order(result, scenario, limits.remaining());
   if (result.passes().empty()) return;
@@ -65,7 +65,7 @@ Result verify(const Scenario& scenario, const VerifyOptions& options) {
   Limits limits(options.control, options.memory_bytes);
   Result result = blank_result(scenario, Verdict::Safe);
   std::optional<Counterexample> first;
-  Sightings seen;
+  Coverage seen;
   for (auto& [property, proof] : prove_all(scenario, options.method, limits, result.stats)) {
     result.properties[property] = proof.verdict;
     seen.add(proof.seen);

@@ -21,7 +21,7 @@ Result verify(const Scenario& scenario, const VerifyOptions& options = {});
 void show(Result& result, const Counterexample& found, const VerifyOptions& options, const Limits& limits);
 
 /// Adds the warnings that the passes in `result` need: of what never happened, and of what lies just out of bounds.
-void qualify_passes(Result& result, const Scenario& scenario, const Sightings& seen, const VerifyOptions& options,
+void qualify_passes(Result& result, const Scenario& scenario, const Coverage& seen, const VerifyOptions& options,
                     Limits& limits);
 
 }  // namespace locklab

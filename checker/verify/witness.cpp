@@ -12,7 +12,7 @@ class PathScheduler final : public SymbolicScheduler {
  public:
   explicit PathScheduler(Duration slack) : slack_(slack) {}
 
-  void add(EventId event, Range delay, const Label& label) override {
+  void add(EventId event, Range delay, const ChoiceId& label) override {
     allow(event, label);
     Wait& wait = waits_.back();
     wait.is_optional = false;
@@ -24,18 +24,18 @@ class PathScheduler final : public SymbolicScheduler {
     if (!goes_on) held_since_[event] = now_;
   }
 
-  void resume(EventId event, Range delay, Duration backoff, const Label& label) override {
+  void resume(EventId event, Range delay, Duration backoff, const ChoiceId& label) override {
     add(event, {delay.low, delay.high + backoff}, label);
     if (backoff != 0ms) backoffs_.push_back({held_since_.at(event), now_, waits_.back().due, delay.high, backoff});
   }
 
-  void allow(EventId event, const Label& label) override {
+  void allow(EventId event, const ChoiceId& label) override {
     const Moment due = constraints_.add_moment(now_);
     pending_[event] = {waits_.size(), due};
     waits_.push_back({label, now_, due});
   }
 
-  void add_after(EventId event, EventId other, Range delay, const Label& label) override {
+  void add_after(EventId event, EventId other, Range delay, const ChoiceId& label) override {
     allow(event, label);
     constraints_.between(waits_.back().due, pending_.at(other).due, delay);
   }
@@ -56,7 +56,7 @@ class PathScheduler final : public SymbolicScheduler {
 
   void cancel(EventId event) override { take(event); }
 
-  Range shift(std::span<const EventId> events, Range by, const Label& label) override {
+  Range shift(std::span<const EventId> events, Range by, const ChoiceId& label) override {
     Jump& jump = jumps_.emplace_back(Jump{label, by, {}});
     for (const EventId event : events) {
       Moment& due = pending_.at(event).due;
@@ -69,13 +69,13 @@ class PathScheduler final : public SymbolicScheduler {
     return by;
   }
 
-  bool strikes(const Label& label) override {
+  bool injects(const ChoiceId& label) override {
     const bool does_strike = branching.take(2) == 1;
     if (does_strike) schedule_.try_emplace(label);
     return does_strike;
   }
 
-  uint32_t choose(uint32_t options, const Label& label) override {
+  uint32_t choose(uint32_t options, const ChoiceId& label) override {
     const uint32_t chosen = branching.take(options);
     schedule_[label].value = chosen;
     return chosen;
@@ -84,10 +84,10 @@ class PathScheduler final : public SymbolicScheduler {
   void fire(const Move& move) {
     const Pending pending = take(move.event);
     now_ = pending.due;
-    const Topic topic = waits_[pending.wait].label.topic;
-    if (topic == Topic::Request && last_expiry_) constraints_.at_least(now_, *last_expiry_, slack_);
-    if (topic == Topic::Request) last_request_ = now_;
-    if (topic == Topic::Expiry) last_expiry_ = now_;
+    const ChoiceKind kind = waits_[pending.wait].label.kind;
+    if (kind == ChoiceKind::Request && last_expiry_) constraints_.at_least(now_, *last_expiry_, slack_);
+    if (kind == ChoiceKind::Request) last_request_ = now_;
+    if (kind == ChoiceKind::Expiry) last_expiry_ = now_;
     waits_[pending.wait].place = ++fired_;
     branching.start_with(move.picks);
   }
@@ -103,7 +103,7 @@ class PathScheduler final : public SymbolicScheduler {
     }
     if (!times) return std::nullopt;
     // A replay keeps the recovery time, which must not end it before the path does.
-    schedule_[{.topic = Topic::Linger, .number = 1}] = {((*times)[now_].time_since_epoch() + 1ms).count()};
+    schedule_[{.kind = ChoiceKind::Linger, .number = 1}] = {((*times)[now_].time_since_epoch() + 1ms).count()};
     for (const Wait& wait : waits_) {
       if (wait.is_optional && wait.place == 0) continue;
       schedule_[wait.label] = {((*times)[wait.due] - (*times)[wait.added]).count(),
@@ -114,7 +114,7 @@ class PathScheduler final : public SymbolicScheduler {
 
  private:
   struct Wait {
-    Label label;
+    ChoiceId label;
     Moment added;
     Moment due;
     bool is_optional = true;
@@ -131,7 +131,7 @@ class PathScheduler final : public SymbolicScheduler {
       Moment to;
       bool is_overdue;
     };
-    Label label;
+    ChoiceId label;
     Range by;
     std::vector<Moved> moves;
   };
@@ -148,7 +148,7 @@ class PathScheduler final : public SymbolicScheduler {
   Pending take(EventId event) {
     const Pending pending = pending_.extract(event).mapped();
     constraints_.at_least(pending.due, now_, 0ms);
-    if (waits_[pending.wait].label.topic == Topic::Expiry) {
+    if (waits_[pending.wait].label.kind == ChoiceKind::Expiry) {
       constraints_.at_least(pending.due, last_request_, slack_);
     }
     return pending;

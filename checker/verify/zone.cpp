@@ -10,7 +10,7 @@ constexpr size_t kMostPending = 500;
 
 Bound as_bound(int64_t ms) {
   if (ms <= -kUnbounded || ms >= kUnbounded) {
-    throw CannotTell("a proof cannot hold a wait of 12 days or more; shorten it, or use search");
+    throw Inconclusive("a proof cannot hold a wait of 12 days or more; shorten it, or use search");
   }
   return static_cast<Bound>(ms);
 }
@@ -26,7 +26,7 @@ void Zone::clear() {
 void Zone::reserve(size_t size) {
   if (size <= stride_) return;
   if (size > kMostPending) {
-    throw CannotTell("too many events are pending at once for a proof; try fewer clients, or use search");
+    throw Inconclusive("too many events are pending at once for a proof; try fewer clients, or use search");
   }
   const size_t stride = size + 8;
   std::vector<Bound> cells(stride * stride);
@@ -96,11 +96,11 @@ void Zone::append(EventId event, Bound low, Bound high, size_t from) {
   set_row(event, added);
 }
 
-void Zone::add(EventId event, Range delay, const Label& /*label*/) {
+void Zone::add(EventId event, Range delay, const ChoiceId& /*label*/) {
   append(event, as_bound(delay.low.count()), delay.high == kForever ? kUnbounded : as_bound(delay.high.count()));
 }
 
-void Zone::allow(EventId event, const Label& /*label*/) { append(event, 0, kUnbounded); }
+void Zone::allow(EventId event, const ChoiceId& /*label*/) { append(event, 0, kUnbounded); }
 
 std::optional<Duration> Zone::time_left(EventId event) {
   return is_due_within(event, 0ms) ? std::optional(0ms) : std::nullopt;
@@ -116,7 +116,7 @@ bool Zone::is_due_within(EventId event, Duration limit) {
   return is_within;
 }
 
-void Zone::add_after(EventId event, EventId other, Range delay, const Label& /*label*/) {
+void Zone::add_after(EventId event, EventId other, Range delay, const ChoiceId& /*label*/) {
   append(event, as_bound(delay.low.count()), as_bound(delay.high.count()), rows_[other]);
 }
 
@@ -134,7 +134,7 @@ void Zone::tighten(size_t from, size_t to, Bound bound) {
 
 // That several deadlines move by the very same amount is no difference constraint. They keep their distances
 // from each other, and the rest is enclosed.
-Range Zone::shift(std::span<const EventId> events, Range by, const Label& /*label*/) {
+Range Zone::shift(std::span<const EventId> events, Range by, const ChoiceId& /*label*/) {
   const Bound low = as_bound(by.low.count());
   std::vector<EventId> overdue;
   std::vector<bool> moves(size_);

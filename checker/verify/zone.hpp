@@ -29,21 +29,21 @@ class Zone final : public SymbolicScheduler {
   /// The bounds among these events, in this order.
   void project(std::span<const EventId> events, Bounds& to);
 
-  void add(EventId event, Range delay, const Label& label) override;
-  void allow(EventId event, const Label& label) override;
+  void add(EventId event, Range delay, const ChoiceId& label) override;
+  void allow(EventId event, const ChoiceId& label) override;
   /// A held event has a row like one that may never happen, and it is up to the caller not to fire it.
   void hold(EventId event, bool /*goes_on*/) override { allow(event, {}); }
-  void resume(EventId event, Range delay, Duration backoff, const Label& label) override {
+  void resume(EventId event, Range delay, Duration backoff, const ChoiceId& label) override {
     add(event, {delay.low, delay.high + backoff}, label);
   }
   std::optional<Duration> time_left(EventId event) override;
   bool is_due_within(EventId event, Duration limit) override;
-  void add_after(EventId event, EventId other, Range delay, const Label& label) override;
+  void add_after(EventId event, EventId other, Range delay, const ChoiceId& label) override;
   /// A row that is not projected is gone, and the matrix is still closed without it.
   void cancel(EventId /*event*/) override {}
-  Range shift(std::span<const EventId> events, Range by, const Label& label) override;
-  bool strikes(const Label& /*label*/) override { return branching.take(2) == 1; }
-  uint32_t choose(uint32_t options, const Label& /*label*/) override { return branching.take(options); }
+  Range shift(std::span<const EventId> events, Range by, const ChoiceId& label) override;
+  bool injects(const ChoiceId& /*label*/) override { return branching.take(2) == 1; }
+  uint32_t choose(uint32_t options, const ChoiceId& /*label*/) override { return branching.take(options); }
 
  private:
   Bound& at(size_t row, size_t column) { return cells_[row * stride_ + column]; }

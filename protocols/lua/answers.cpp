@@ -18,7 +18,7 @@ void push_value(const Process& process, lua_State* thread, const Value& value) {
     case Value::Kind::Unknown:
       push_unknown(thread, value);
       if (value.least() == 0) return;  // whole seconds
-      process.push_strand(thread);
+      process.push_stack(thread);
       lua_pushvalue(thread, -2);
       lua_rawseti(thread, -2, Process::kLastUnknown);
       return lua_pop(thread, 1);
@@ -32,9 +32,9 @@ void push_value(const Process& process, lua_State* thread, const Value& value) {
   }
 }
 
-/// Pushes one of the strand's notes, and clears it.
+/// Pushes one of the stack's notes, and clears it.
 void take_note(const Process& process, lua_State* thread, Process::Note note) {
-  process.push_strand(thread);
+  process.push_stack(thread);
   lua_rawgeti(thread, -1, note);
   lua_pushnil(thread);
   lua_rawseti(thread, -3, note);

@@ -67,7 +67,7 @@ Range Arguments::length(int position) const {
 }
 
 Until Arguments::until(int position) const {
-  process().push_strand(thread_);
+  process().push_stack(thread_);
   lua_rawgeti(thread_, -1, Process::kLastUnknown);
   const Unknown* latest = unknown_at(thread_, -1);
   lua_pop(thread_, 2);

@@ -11,7 +11,7 @@ class Arguments {
   Arguments(lua_State* thread, Handle::Kind kind);
 
   Handle& self() const { return *handle_at(thread_, 1); }
-  Process& process() const { return *LuaHost::of(thread_).running; }
+  Process& process() const { return *LuaRuntime::of(thread_).running; }
   Client& client() const { return process().client(); }
 
   /// Positions count from the first after the handle.

@@ -108,7 +108,7 @@ int expired(lua_State* /*thread*/, const Arguments& in) {
 
 int listen(lua_State* thread, const Arguments& in, Request request, Answer answer) {
   request.subscription = in.client().open_subscription();
-  in.process().push_strand(thread);
+  in.process().push_stack(thread);
   push_kept_handle(thread, in, {Kind::Subscription, request.subscription});
   lua_rawseti(thread, -2, Process::kNewSubscription);
   lua_pop(thread, 1);
@@ -240,7 +240,7 @@ void push_methods(lua_State* thread, Kind kind) {
 
 int protect(lua_State* thread) {
   if (lua_gettop(thread) == 0) throw BadInput("pcall needs a function");
-  return LuaHost::of(thread).running->begin_protected();
+  return LuaRuntime::of(thread).running->begin_protected();
 }
 
 }  // namespace locklab::lua

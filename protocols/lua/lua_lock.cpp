@@ -118,9 +118,9 @@ class Definition {
     }
   }
 
-  const ServerKind& server_kind(const std::string& key) const {
+  const ServerModel& server_kind(const std::string& key) const {
     std::vector<std::string> known;
-    for (const ServerKind* kind : server_kinds()) {
+    for (const ServerModel* kind : server_models()) {
       if (known.emplace_back(kind->name) == lower_case(text(key))) return *kind;
     }
     fail(key, unknown_name("kind of server", text(key), known));
@@ -177,14 +177,14 @@ Protocol lua_lock(const std::string& file, std::string source) {
                     .summary = "a lock in Lua",
                     .file = file,
                     .source = cleaned(file, std::move(source))};
-  protocol.new_host = [](const Setup& setup) {
-    return std::make_unique<lua::LuaHost>(setup.protocol.file, setup.protocol.source, &setup);
+  protocol.new_runtime = [](const Setup& setup) {
+    return std::make_unique<lua::LuaRuntime>(setup.protocol.file, setup.protocol.source, &setup);
   };
 
-  lua::LuaHost host(file, protocol.source, nullptr);
-  const lua::Process process(host);
-  process.push(host.state(), lua::Process::kLock);
-  Definition(host.state(), protocol).read();
+  lua::LuaRuntime runtime(file, protocol.source, nullptr);
+  const lua::Process process(runtime);
+  process.push(runtime.state(), lua::Process::kLock);
+  Definition(runtime.state(), protocol).read();
   // Nothing tells which commands the code is going to send, so it may send any.
   protocol.has_connections = protocol.server->nature != Nature::Consensus;
   protocol.counts_replicas = protocol.server->nature == Nature::Cache;

@@ -10,16 +10,16 @@ namespace {
 constexpr const char* kParamsMeta = "params";
 
 int read_param(lua_State* thread) {
-  const LuaHost& host = LuaHost::of(thread);
+  const LuaRuntime& runtime = LuaRuntime::of(thread);
   const std::string name = text_at(thread, 2);
-  if (const auto param = host.setup->params.find(name); param != host.setup->params.end()) {
-    host.running->client().note_read(name);
+  if (const auto param = runtime.setup->params.find(name); param != runtime.setup->params.end()) {
+    runtime.running->client().note_read(name);
     push_param(thread, param->second);
     return 1;
   }
-  if (host.setup->is_format_1) return 0;
+  if (runtime.setup->is_format_1) return 0;
   std::vector<std::string> declared;
-  for (const auto& [other, value] : host.setup->params) declared.push_back(other);
+  for (const auto& [other, value] : runtime.setup->params) declared.push_back(other);
   if (declared.empty())
     throw BadInput("the lock reads c.params." + shortened(name, 60) + ", and declares no params");
   throw BadInput(unknown_name("parameter", shortened(name, 60), declared));
@@ -50,9 +50,9 @@ int reveal_params(lua_State* thread) {
   lua_settop(thread, 1);
   luaL_getmetatable(thread, kParamsMeta);
   if (lua_getmetatable(thread, 1) != 0 && lua_rawequal(thread, -1, -2) != 0) {
-    const LuaHost& host = LuaHost::of(thread);
-    for (const auto& [name, value] : host.setup->params) {
-      host.running->client().note_read(name);
+    const LuaRuntime& runtime = LuaRuntime::of(thread);
+    for (const auto& [name, value] : runtime.setup->params) {
+      runtime.running->client().note_read(name);
       push_text(thread, name);
       lua_rawget(thread, 1);
       const bool is_set = !lua_isnil(thread, -1);

@@ -5,8 +5,8 @@
 #include <regex>
 #include "protocols/lua/answers.hpp"
 #include "protocols/lua/calls.hpp"
+#include "protocols/lua/heap_walker.hpp"
 #include "protocols/lua/params.hpp"
-#include "protocols/lua/survey.hpp"
 #include "results/errors.hpp"
 #include "results/text.hpp"
 #include "sim/lua/unknown.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kDeepestPcall = 200;
 
-Process& process_of(Client& client) { return static_cast<Process&>(client.guest()); }
+Process& process_of(Client& client) { return static_cast<Process&>(client.script()); }
 
 std::string hint_for(const std::string& message) {
   static const std::regex withheld(
@@ -55,10 +55,10 @@ bool answer_in(lua_State* returned, const Process& process, const char* name) {
 
 }  // namespace
 
-Process::Process(LuaHost& host) : host_(host) {
-  lua_State* const main = host.state();
-  lua_createtable(main, kStrands, 0);
-  for (int part = kGlobals; part <= kStrands; ++part) {
+Process::Process(LuaRuntime& runtime) : runtime_(runtime) {
+  lua_State* const main = runtime.state();
+  lua_createtable(main, kStacks, 0);
+  for (int part = kGlobals; part <= kStacks; ++part) {
     lua_newtable(main);
     lua_rawseti(main, -2, part);
   }
@@ -67,23 +67,23 @@ Process::Process(LuaHost& host) : host_(host) {
   push(main, kGlobals);
   lua_pushvalue(main, -1);
   lua_setfield(main, -2, "_G");
-  lua_pushvalue(main, LuaHost::kGlobalsMeta);
+  lua_pushvalue(main, LuaRuntime::kGlobalsMeta);
   lua_setmetatable(main, -2);
-  lua_setfenv(main, LuaHost::kFile);
+  lua_setfenv(main, LuaRuntime::kFile);
 
   wake();
-  lua_pushvalue(main, LuaHost::kFile);
-  Strand strand = begin("file", 1);
-  invariant(advance(strand, 1), "a file has no client to wait with");
-  lua_settop(strand[0], 1);
+  lua_pushvalue(main, LuaRuntime::kFile);
+  CoroutineStack stack = begin("file", 1);
+  invariant(advance(stack, 1), "a file has no client to wait with");
+  lua_settop(stack[0], 1);
   lua_rawgeti(main, LUA_REGISTRYINDEX, root_);
-  lua_xmove(strand[0], main, 1);
+  lua_xmove(stack[0], main, 1);
   lua_rawseti(main, -2, kLock);
   lua_pop(main, 1);
   forget(kNo<Slot>);
 }
 
-Process::~Process() { luaL_unref(host_.state(), LUA_REGISTRYINDEX, root_); }
+Process::~Process() { luaL_unref(runtime_.state(), LUA_REGISTRYINDEX, root_); }
 
 void Process::push(lua_State* thread, Part part) const {
   lua_checkstack(thread, LUA_MINSTACK);
@@ -105,32 +105,32 @@ void Process::store(lua_State* thread, Part part, Slot slot) const {
   lua_pop(thread, 1);
 }
 
-void Process::push_strand(lua_State* thread) const {
-  push_entry(thread, kStrands, client_ != nullptr ? client_->slot() : kNo<Slot>);
+void Process::push_stack(lua_State* thread) const {
+  push_entry(thread, kStacks, client_ != nullptr ? client_->slot() : kNo<Slot>);
 }
 
 void Process::forget(Slot closed) {
-  lua_State* const main = host_.state();
+  lua_State* const main = runtime_.state();
   push_entry(main, kHandles, closed);
   if (Handle* handle = handle_at(main, -1)) handle->slot = kNo<Slot>;
   lua_pop(main, 1);
-  for (const Part part : {kBodies, kHandles, kStrands}) {
+  for (const Part part : {kBodies, kHandles, kStacks}) {
     lua_pushnil(main);
     store(main, part, closed);
   }
 }
 
-std::optional<Likeness> Process::likeness() {
-  const std::optional<std::string> text = write_out(host_, root_);
+std::optional<HeapHash> Process::heap_hash() {
+  const std::optional<std::string> text = write_out(runtime_, root_);
   if (!text) return std::nullopt;
   const XXH128_hash_t hash = XXH3_128bits(text->data(), text->size());
-  return Likeness(hash.low64, hash.high64);
+  return HeapHash(hash.low64, hash.high64);
 }
 
-std::optional<std::vector<Slot>> Process::timers() { return timers_in_reach(host_, root_); }
+std::optional<std::vector<Slot>> Process::timers() { return timers_in_reach(runtime_, root_); }
 
 bool Process::remembers(const std::string& text) {
-  const std::optional<std::string> memory = write_out(host_, root_);
+  const std::optional<std::string> memory = write_out(runtime_, root_);
   return !memory || memory->find(text) != std::string::npos;
 }
 
@@ -140,7 +140,7 @@ Client& Process::client() const {
 }
 
 void Process::push_client(Client& client) {
-  lua_State* const main = host_.state();
+  lua_State* const main = runtime_.state();
   const auto thread = id_at<Slot>(client.thread());
   push_entry(main, kClients, thread);
   if (!lua_isnil(main, -1)) return;
@@ -154,8 +154,8 @@ void Process::push_client(Client& client) {
   };
   set("key", client.key());
   set("id", client.id());
-  set("nodes", static_cast<double>(host_.setup->servers.nodes));
-  set("replicas", static_cast<double>(host_.setup->servers.replicas));
+  set("nodes", static_cast<double>(runtime_.setup->servers.nodes));
+  set("replicas", static_cast<double>(runtime_.setup->servers.replicas));
   lua_newtable(main);
   lua_setfield(main, -2, "state");
   push(main, kShared);
@@ -167,26 +167,26 @@ void Process::push_client(Client& client) {
   store(main, kClients, thread);
 }
 
-lua_State* Process::add_coroutine(Strand& strand) {
-  lua_State* const main = host_.state();
-  push_strand(main);
-  lua_State* const thread = strand.emplace_back(lua_newthread(main));
-  lua_rawseti(main, -2, static_cast<int>(strand.size()));
+lua_State* Process::add_coroutine(CoroutineStack& stack) {
+  lua_State* const main = runtime_.state();
+  push_stack(main);
+  lua_State* const thread = stack.emplace_back(lua_newthread(main));
+  lua_rawseti(main, -2, static_cast<int>(stack.size()));
   lua_pop(main, 1);
-  lua_pushvalue(main, LuaHost::kStarter);
+  lua_pushvalue(main, LuaRuntime::kStarter);
   lua_xmove(main, thread, 1);
   return thread;
 }
 
-Process::Strand Process::begin(const char* purpose, int values) {
-  lua_State* const main = host_.state();
+Process::CoroutineStack Process::begin(const char* purpose, int values) {
+  lua_State* const main = runtime_.state();
   lua_createtable(main, 1, 1);
   lua_pushstring(main, purpose);
   lua_rawseti(main, -2, kPurpose);
-  store(main, kStrands, client_ != nullptr ? client_->slot() : kNo<Slot>);
-  Strand strand;
-  lua_xmove(main, add_coroutine(strand), values);
-  return strand;
+  store(main, kStacks, client_ != nullptr ? client_->slot() : kNo<Slot>);
+  CoroutineStack stack;
+  lua_xmove(main, add_coroutine(stack), values);
+  return stack;
 }
 
 int Process::suspend(Answer answer, bool is_ready) {
@@ -200,50 +200,51 @@ int Process::begin_protected() {
   return Sandbox::kYieldArguments;
 }
 
-int Process::end_protected(Strand& strand, bool has_failed) {
-  lua_State* const ended = strand.back();
-  strand.pop_back();
+int Process::end_protected(CoroutineStack& stack, bool has_failed) {
+  lua_State* const ended = stack.back();
+  stack.pop_back();
   const int results = has_failed ? 1 : lua_gettop(ended);
-  lua_checkstack(strand.back(), results + 1);
-  lua_pushboolean(strand.back(), has_failed ? 0 : 1);
+  lua_checkstack(stack.back(), results + 1);
+  lua_pushboolean(stack.back(), has_failed ? 0 : 1);
   if (has_failed && lua_type(ended, -1) == LUA_TSTRING) {
-    push_text(strand.back(), host_.readable(text_at(ended, -1)));
+    push_text(stack.back(), runtime_.readable(text_at(ended, -1)));
   } else {
-    lua_xmove(ended, strand.back(), results);
+    lua_xmove(ended, stack.back(), results);
   }
-  push_strand(host_.state());
-  lua_pushnil(host_.state());
-  lua_rawseti(host_.state(), -2, static_cast<int>(strand.size()) + 1);
-  lua_pop(host_.state(), 1);
+  push_stack(runtime_.state());
+  lua_pushnil(runtime_.state());
+  lua_rawseti(runtime_.state(), -2, static_cast<int>(stack.size()) + 1);
+  lua_pop(runtime_.state(), 1);
   return results + 1;
 }
 
-bool Process::advance(Strand& strand, int values) {
-  host_.running = this;
+bool Process::advance(CoroutineStack& stack, int values) {
+  runtime_.running = this;
   for (;;) {
-    lua_State* const thread = strand.back();
-    host_.set_outer_line(0);
-    if (strand.size() > 1) host_.set_outer_line(host_.line_of(strand[strand.size() - 2]));
-    const int status = host_.resume(thread, values);
+    lua_State* const thread = stack.back();
+    runtime_.set_outer_line(0);
+    if (stack.size() > 1) runtime_.set_outer_line(runtime_.line_of(stack[stack.size() - 2]));
+    const int status = runtime_.resume(thread, values);
     if (status == LUA_YIELD && awaited_) return false;
     if (status == LUA_YIELD) {
-      if (strand.size() == kDeepestPcall) {
-        throw BadInput(fmt::format("{}:{}: pcalls are nested without end", host_.place(), host_.line_of(thread)));
+      if (stack.size() == kDeepestPcall) {
+        throw BadInput(
+            fmt::format("{}:{}: pcalls are nested without end", runtime_.place(), runtime_.line_of(thread)));
       }
       values = lua_gettop(thread);
-      lua_checkstack(add_coroutine(strand), values);
-      lua_xmove(thread, strand.back(), values);
-    } else if (strand.size() > 1) {
-      values = end_protected(strand, status != 0);
+      lua_checkstack(add_coroutine(stack), values);
+      lua_xmove(thread, stack.back(), values);
+    } else if (stack.size() > 1) {
+      values = end_protected(stack, status != 0);
     } else {
-      if (status != 0) fail(host_, thread);
+      if (status != 0) fail(runtime_, thread);
       return true;
     }
   }
 }
 
 Async<lua_State*> Process::run(Client& client, const char* name) {
-  lua_State* const main = host_.state();
+  lua_State* const main = runtime_.state();
   client_ = &client;
   if (name == nullptr) {
     push_entry(main, kBodies, client.slot());
@@ -254,22 +255,22 @@ Async<lua_State*> Process::run(Client& client, const char* name) {
     lua_remove(main, -2);
   }
   push_client(client);
-  Strand strand = begin(name == nullptr ? "task" : name, 2);
+  CoroutineStack stack = begin(name == nullptr ? "task" : name, 2);
 
-  for (int values = 2; !advance(strand, values);) {
+  for (int values = 2; !advance(stack, values);) {
     const Answer awaited = *awaited_;
     Wait<Value> wait(client, is_ready_);
     const Value answer = co_await wait;
     client_ = &client;
-    values = push_answer(*this, strand.back(), awaited, answer);
+    values = push_answer(*this, stack.back(), awaited, answer);
   }
   // The registry keeps it alive while the caller reads it.
-  lua_settop(strand[0], 2);
-  push_strand(main);
+  lua_settop(stack[0], 2);
+  push_stack(main);
   lua_setfield(main, LUA_REGISTRYINDEX, "returned");
   lua_pushnil(main);
-  store(main, kStrands, client.slot());
-  co_return strand[0];
+  store(main, kStacks, client.slot());
+  co_return stack[0];
 }
 
 Async<Grant> Process::acquire(Client& client) {

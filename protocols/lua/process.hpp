@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocols/lua/host.hpp"
+#include "protocols/lua/runtime.hpp"
 #include "sim/code/client.hpp"
 
 namespace locklab::lua {
@@ -9,24 +9,24 @@ namespace locklab::lua {
 enum class Answer : uint8_t { Nothing, Reply, Replies, Flag, Number, Message, Subscription, Watch };
 
 /// The lock's file as one process has run it: its globals, its variables, and its tasks in mid-body.
-class Process : public Guest {
+class Process : public ScriptProcess {
  public:
   /// The parts of the process, which are the items of one Lua table. The last four are tables by slot.
-  enum Part : int { kGlobals = 1, kLock, kShared, kClients, kBodies, kHandles, kStrands };
-  /// Beside its coroutines, a strand's table holds these.
+  enum Part : int { kGlobals = 1, kLock, kShared, kClients, kBodies, kHandles, kStacks };
+  /// Beside its coroutines, a stack's table holds these.
   enum Note : int { kPurpose = 0, kLastUnknown = -1, kNewSubscription = -2 };
 
   /// Runs the file.
-  explicit Process(LuaHost& host);
+  explicit Process(LuaRuntime& runtime);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() override;
 
-  void wake() override { host_.renew_allowance(); }
+  void wake() override { runtime_.renew_allowance(); }
   void forget(Slot closed) override;
-  std::optional<Likeness> likeness() override;
+  std::optional<HeapHash> heap_hash() override;
   std::optional<std::vector<Slot>> timers() override;
-  bool has_transformed_a_token() const override { return host_.has_transformed_a_token; }
+  bool has_transformed_a_token() const override { return runtime_.has_transformed_a_token; }
   bool remembers(const std::string& text) override;
 
   // A Protocol's functions.
@@ -38,8 +38,8 @@ class Process : public Guest {
   void push(lua_State* thread, Part part) const;
   /// Pops a value into one of the tables by slot.
   void store(lua_State* thread, Part part, Slot slot) const;
-  /// Pushes the table of the running task's strand.
-  void push_strand(lua_State* thread) const;
+  /// Pushes the table of the running task's stack.
+  void push_stack(lua_State* thread) const;
 
   // For the functions that the code calls.
   /// The running task's.
@@ -50,19 +50,19 @@ class Process : public Guest {
 
  private:
   /// A task's coroutines. Lua 5.1 cannot wait inside a pcall, so each pcall under way has a coroutine of its own.
-  using Strand = std::vector<lua_State*>;
+  using CoroutineStack = std::vector<lua_State*>;
 
   /// Runs the function of the lock, or with no name the task's own. Gives the coroutine that holds its results.
   Async<lua_State*> run(Client& client, const char* name);
-  Strand begin(const char* purpose, int values);
-  lua_State* add_coroutine(Strand& strand);
+  CoroutineStack begin(const char* purpose, int values);
+  lua_State* add_coroutine(CoroutineStack& stack);
   /// Runs until the code waits for the world, which gives false, or has returned.
-  bool advance(Strand& strand, int values);
-  int end_protected(Strand& strand, bool has_failed);
+  bool advance(CoroutineStack& stack, int values);
+  int end_protected(CoroutineStack& stack, bool has_failed);
   void push_client(Client& client);
   void push_entry(lua_State* thread, Part part, Slot slot) const;
 
-  LuaHost& host_;
+  LuaRuntime& runtime_;
   int root_;
   Client* client_ = nullptr;
   /// Why the running coroutine has yielded; none if it was for a pcall.

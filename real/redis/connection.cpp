@@ -42,7 +42,7 @@ std::string in_quotes(const std::string& word) {
 
 }  // namespace
 
-Connection::Connection(const std::string& host, uint16_t port, Duration patience)
+RedisConnection::RedisConnection(const std::string& host, uint16_t port, Duration patience)
     : context_(redisConnectWithTimeout(host.c_str(), port, kTimeout), redisFree) {
   if (!context_) throw std::bad_alloc();
   // hiredis writes without MSG_NOSIGNAL, so a server's death would otherwise be ours.
@@ -50,12 +50,12 @@ Connection::Connection(const std::string& host, uint16_t port, Duration patience
   if (context_->err != 0 || redisSetTimeout(context_.get(), {patience / 1s, 0}) != REDIS_OK) fail();
 }
 
-void Connection::fail() const {
+void RedisConnection::fail() const {
   const bool is_silent = context_->err == REDIS_ERR_IO && errno == EAGAIN;
   throw Unreachable(is_silent ? "no answer in " + in_words(kPatience) : context_->errstr);
 }
 
-std::vector<Value> Connection::run_all(const std::vector<Command>& commands) {
+std::vector<Value> RedisConnection::run_all(const std::vector<Command>& commands) {
   for (const Command& command : commands) {
     std::vector<const char*> words;
     std::vector<size_t> sizes;
@@ -73,7 +73,7 @@ std::vector<Value> Connection::run_all(const std::vector<Command>& commands) {
   return replies;
 }
 
-Value Connection::read() {
+Value RedisConnection::read() {
   void* reply = nullptr;
   if (redisGetReply(context_.get(), &reply) != REDIS_OK) fail();
   const std::unique_ptr<void, void (*)(void*)> owner(reply, freeReplyObject);
@@ -85,14 +85,14 @@ Value as_modelled(const Command& command, Value reply) {
   return Value::string("connected_slaves:" + info_field(reply, "connected_slaves"));
 }
 
-Value Connection::run_at_once(const Command& command, const Value& model) {
+Value RedisConnection::run_at_once(const Command& command, const Value& model) {
   if (model == Value::status("QUEUED")) return run(command);
   if (lower_case(command[0]) == "wait") return run(model.failed() ? command : Command{"WAIT", "0", "0"});
   const Value replies = run_all({{"MULTI"}, command, {"EXEC"}}).back();
   return replies.items.empty() ? replies : replies.items[0];
 }
 
-std::optional<Value> Connection::next_message(Duration patience) {
+std::optional<Value> RedisConnection::next_message(Duration patience) {
   pollfd socket{context_->fd, POLLIN, 0};
   const bool is_read = context_->reader->pos < context_->reader->len;
   if (!is_read && poll(&socket, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "real/line.hpp"
+#include "real/connection.hpp"
 #include "results/errors.hpp"
 #include "results/time.hpp"
 #include "sim/value.hpp"
@@ -11,9 +11,9 @@ struct redisContext;
 
 namespace locklab {
 
-class Connection final : public Line {
+class RedisConnection final : public Connection {
  public:
-  Connection(const std::string& host, uint16_t port, Duration patience = kPatience);
+  RedisConnection(const std::string& host, uint16_t port, Duration patience = kPatience);
 
   Value run(const Command& command) override { return run_all({command}).front(); }
   /// In one round trip.

@@ -127,8 +127,8 @@ std::vector<Value> RedisServer::run_all(const std::vector<Command>& commands) {
   }
 }
 
-Connection RedisServer::new_connection(Duration patience) const {
-  Connection connection(kLoopback, port_.number(), patience);
+RedisConnection RedisServer::new_connection(Duration patience) const {
+  RedisConnection connection(kLoopback, port_.number(), patience);
   connection.run({"AUTH", site_.password()});
   return connection;
 }

@@ -51,7 +51,7 @@ class RedisServer {
   }
 
   /// For a client of its own.
-  Connection new_connection(Duration patience = kPatience) const;
+  RedisConnection new_connection(Duration patience = kPatience) const;
   [[noreturn]] void fail(const std::string& cause) const { daemon_.fail(cause); }
 
   /// With SIGKILL. Its files stay.
@@ -81,7 +81,7 @@ class RedisServer {
   const std::filesystem::path folder_;
   Port port_;
   Daemon daemon_;
-  std::optional<Connection> connection_;
+  std::optional<RedisConnection> connection_;
   std::optional<Duration> clock_seen_;
 };
 

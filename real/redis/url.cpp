@@ -2,55 +2,65 @@
 
 #include <fmt/format.h>
 
-#include <regex>
+#include <uriparser/Uri.h>
 
 #include "results/text.hpp"
 
 namespace locklab {
 namespace {
 
-constexpr size_t kLongestUrl = 4096;
+constexpr std::string_view kScheme = "redis://";
 
-std::string percent_decoded(const std::string& text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const auto is_hex = [&](size_t position) {
-      return position < text.size() && std::isxdigit(static_cast<unsigned char>(text[position])) != 0;
-    };
-    const bool is_escape = text[at] == '%' && is_hex(at + 1) && is_hex(at + 2);
-    decoded += is_escape ? static_cast<char>(std::stoi(text.substr(at + 1, 2), nullptr, 16)) : text[at];
-    if (is_escape) at += 2;
-  }
-  return decoded;
+std::string percent_decoded(std::string text) {
+  text.resize(static_cast<size_t>(uriUnescapeInPlaceA(text.data()) - text.data()));
+  return text;
+}
+
+std::string text_of(const UriTextRangeA& range) { return {range.first, range.afterLast}; }
+
+[[noreturn]] void refuse_form() {
+  throw BadInput("--url: expected the scheme redis, and then [[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
+}
+
+int64_t number_up_to(int64_t most, const std::string& text) {
+  const int64_t number = plain_integer(text).value_or(-1);
+  if (number < 0 || number > most) refuse_form();
+  return number;
 }
 
 }  // namespace
 
 RedisUrl::RedisUrl(const std::string& text) {
-  static const std::regex form(
-      R"(redis://(?:(?:([^:]*):)?(.*)@)?(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?(?:/(\d*))?)",
-      std::regex::icase);
   if (lower_case(text).starts_with("rediss:")) {
     throw BadInput("--url: TLS (rediss) is not supported; reach the server through a tunnel");
   }
-  std::smatch part;
-  if (text.size() > kLongestUrl || !std::regex_match(text, part, form) ||
-      (part[5].matched && std::stoi(part[5]) > UINT16_MAX)) {
-    throw BadInput("--url: expected the scheme redis, and then [[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
-  }
-  const auto given_or = [&](size_t group, const char* variable) {
-    return part.length(group) != 0 ? percent_decoded(part[group]) : environment_variable(variable);
+  if (!lower_case(text).starts_with(kScheme)) refuse_form();
+  // People paste passwords with no escapes, which no parser of URLs takes.
+  const size_t at = text.rfind('@');
+  const std::string login = at == std::string::npos ? "" : text.substr(kScheme.size(), at - kScheme.size());
+  const std::string address = "//" + text.substr(at == std::string::npos ? kScheme.size() : at + 1);
+  UriUriA uri;
+  if (uriParseSingleUriA(&uri, address.c_str(), nullptr) != URI_SUCCESS) refuse_form();
+  const std::unique_ptr<UriUriA, void (*)(UriUriA*)> owner(&uri, uriFreeUriMembersA);
+  host = text_of(uri.hostText);
+  if (host.empty() || uri.pathHead != uri.pathTail || uri.query.first != nullptr || uri.fragment.first != nullptr)
+    refuse_form();
+  if (uri.portText.first != nullptr) port = static_cast<uint16_t>(number_up_to(UINT16_MAX, text_of(uri.portText)));
+  const std::string path = uri.pathHead != nullptr ? text_of(uri.pathHead->text) : "";
+  if (!path.empty()) number_up_to(INT32_MAX, path);
+
+  const auto given_or = [](const std::string& given, const char* variable) {
+    return given.empty() ? environment_variable(variable) : percent_decoded(given);
   };
-  host = part[3].matched ? part[3] : part[4];
-  if (part[5].matched) port = static_cast<uint16_t>(std::stoi(part[5]));
-  user = given_or(1, "REDIS_USER");
-  password = given_or(2, "REDISCLI_AUTH");
-  database = given_or(6, "REDIS_DB");
+  const size_t colon = login.find(':');
+  user = given_or(colon == std::string::npos ? "" : login.substr(0, colon), "REDIS_USER");
+  password = given_or(colon == std::string::npos ? login : login.substr(colon + 1), "REDISCLI_AUTH");
+  database = given_or(path, "REDIS_DB");
 }
 
-Connection RedisUrl::connect() const {
+RedisConnection RedisUrl::connect() const {
   try {
-    Connection connection(host, port);
+    RedisConnection connection(host, port);
     const auto require = [&](const Command& command, const char* what) {
       const Value reply = connection.run(command);
       if (reply.failed()) {

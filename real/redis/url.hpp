@@ -11,7 +11,7 @@ struct RedisUrl {
   explicit RedisUrl(const std::string& text);
 
   /// Logs in and selects the database. Throws BadInput.
-  Connection connect() const;
+  RedisConnection connect() const;
 
   std::string host;
   uint16_t port = 6379;

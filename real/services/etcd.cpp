@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 #include <httplib.h>
-#include <boost/beast/core/detail/base64.hpp>
+#include <openssl/evp.h>
 #include <nlohmann/json.hpp>
 #include "real/services/service.hpp"
 #include "real/system/socket.hpp"
@@ -10,18 +10,20 @@
 namespace locklab {
 namespace {
 
-namespace base64 = boost::beast::detail::base64;
-
-std::string encoded(const std::string& bytes) {
-  std::string text(base64::encoded_size(bytes.size()), '\0');
-  base64::encode(text.data(), bytes.data(), bytes.size());
-  return text;
+/// `convert` is one of OpenSSL's two functions for Base64.
+std::string converted(int (*convert)(unsigned char*, const unsigned char*, int), const std::string& from) {
+  std::string to(2 * from.size() + 4, '\0');
+  const int size = convert(reinterpret_cast<unsigned char*>(to.data()),
+                           reinterpret_cast<const unsigned char*>(from.data()), static_cast<int>(from.size()));
+  return to.substr(0, static_cast<size_t>(size));
 }
 
+std::string encoded(const std::string& bytes) { return converted(EVP_EncodeBlock, bytes); }
+
+// OpenSSL gives a zero byte for each sign of padding.
 std::string decoded(const std::string& text) {
-  std::string bytes(base64::decoded_size(text.size()), '\0');
-  bytes.resize(base64::decode(bytes.data(), text.data(), text.size()).first);
-  return bytes;
+  const std::string padded = converted(EVP_DecodeBlock, text);
+  return padded.substr(0, padded.size() - static_cast<size_t>(std::ranges::count(text, '=')));
 }
 
 /// The gateway writes numbers as text, and leaves out those that are zero.
@@ -168,12 +170,12 @@ class Etcd final : public Service {
   std::string product() override {
     return "etcd " + Gateway(port_.number()).post("maintenance/status", Json::object()).value("version", "");
   }
-  std::unique_ptr<Line> connect(ProcessId /*process*/) override { return std::make_unique<EtcdLine>(*this); }
+  std::unique_ptr<Connection> connect(ProcessId /*process*/) override { return std::make_unique<EtcdLine>(*this); }
   void kill() override { daemon_.kill(); }
   [[noreturn]] void fail(const std::string& cause) const override { daemon_.fail(cause); }
 
  private:
-  class EtcdLine final : public Line {
+  class EtcdLine final : public Connection {
    public:
     explicit EtcdLine(Etcd& server) : server_(server), gateway_(server.port_.number()) {}
 

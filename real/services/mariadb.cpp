@@ -65,9 +65,9 @@ class Database {
 
 class MariaDb final : public Service {
  public:
-  MariaDb(const Setup& setup, const std::string& program, Pace pace)
+  MariaDb(const Setup& setup, const std::string& program, ClockMode mode)
       : setup_(setup),
-        pace_(pace),
+        mode_(mode),
         program_(find_server(program, "mariadbd", "mariadb-server-core")),
         daemon_("sql", folder_.path(), kTimeToStart) {
     // The library sets itself up at its first use, which two threads must not share.
@@ -93,7 +93,7 @@ class MariaDb final : public Service {
                     "--max-connections=2000",
                     "--default-time-zone=+00:00",
                     "--character-set-server=utf8mb4"};
-    if (pace_ == Pace::Scheduled) command.emplace_back("--innodb-lock-wait-timeout=0");
+    if (mode_ == ClockMode::Scheduled) command.emplace_back("--innodb-lock-wait-timeout=0");
     if (geteuid() == 0) command.emplace_back("--user=root");
     daemon_.start(command);
     daemon_.wait_until(
@@ -129,7 +129,7 @@ class MariaDb final : public Service {
     const std::string version = order("SELECT VERSION()").items.at(0).items.at(0).text;
     return "mariadb " + version.substr(0, version.find('-'));
   }
-  std::unique_ptr<Line> connect(ProcessId /*process*/) override { return std::make_unique<SqlLine>(*this); }
+  std::unique_ptr<Connection> connect(ProcessId /*process*/) override { return std::make_unique<SqlLine>(*this); }
   void kill() override { daemon_.kill(); }
   [[noreturn]] void fail(const std::string& cause) const override { daemon_.fail(cause); }
 
@@ -141,12 +141,12 @@ class MariaDb final : public Service {
   }
 
  private:
-  class SqlLine final : public Line {
+  class SqlLine final : public Connection {
    public:
     explicit SqlLine(MariaDb& server)
         : server_(server),
           database_(std::in_place, server.socket(), "locklab", sql_model::counts_found_rows(server.setup_),
-                    server.pace_ == Pace::Real ? kLongestDuration : kTimeToStart) {}
+                    server.mode_ == ClockMode::Real ? kLongestDuration : kTimeToStart) {}
 
     Value run(const Command& command) override {
       // The server takes this as a double, and cuts it to microseconds.
@@ -188,7 +188,7 @@ class MariaDb final : public Service {
   }
 
   const Setup& setup_;
-  const Pace pace_;
+  const ClockMode mode_;
   const std::string program_;
   const PrivateFolder folder_;
   Daemon daemon_;
@@ -199,8 +199,8 @@ class MariaDb final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> start_mariadb(const Setup& setup, const std::string& program, Pace pace) {
-  return std::make_unique<MariaDb>(setup, program, pace);
+std::unique_ptr<Service> start_mariadb(const Setup& setup, const std::string& program, ClockMode mode) {
+  return std::make_unique<MariaDb>(setup, program, mode);
 }
 
 }  // namespace locklab

@@ -11,8 +11,8 @@ class RedisService final : public Service {
       : site_(program), server_(site_, nullptr, Persistence::None, "redis") {}
 
   std::string product() override { return product_in(server_.order({"INFO", "server"})); }
-  std::unique_ptr<Line> connect(ProcessId /*process*/) override {
-    return std::make_unique<Connection>(server_.new_connection(kLongestDuration));
+  std::unique_ptr<Connection> connect(ProcessId /*process*/) override {
+    return std::make_unique<RedisConnection>(server_.new_connection(kLongestDuration));
   }
   void prepare() override { server_.order({"FLUSHALL"}); }
   void kill() override { server_.kill(); }

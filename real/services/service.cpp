@@ -3,14 +3,15 @@
 
 namespace locklab {
 
-std::unique_ptr<Service> start_service(const Setup& setup, const std::string& program, [[maybe_unused]] Pace pace) {
-  const ServerKind* kind = setup.protocol.server;
+std::unique_ptr<Service> start_service(const Setup& setup, const std::string& program,
+                                       [[maybe_unused]] ClockMode mode) {
+  const ServerModel* kind = setup.protocol.server;
   if (kind == &redis()) return start_redis(program);
 #ifdef LOCKLAB_HAS_MARIADB
-  if (kind == &sql()) return start_mariadb(setup, program, pace);
+  if (kind == &sql()) return start_mariadb(setup, program, mode);
 #endif
 #ifdef LOCKLAB_HAS_ZOOKEEPER
-  if (kind == &zookeeper()) return start_zookeeper(setup, program, pace);
+  if (kind == &zookeeper()) return start_zookeeper(setup, program, mode);
 #endif
 #ifdef LOCKLAB_HAS_ETCD
   if (kind == &etcd()) return start_etcd(program);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include "real/line.hpp"
+#include "real/connection.hpp"
 #include "real/system/daemon.hpp"
 #include "sim/setup.hpp"
 
@@ -11,7 +11,7 @@ namespace locklab {
 constexpr Duration kTimeToStart = 30s;
 
 /// Whose clock a server goes by.
-enum class Pace : uint8_t {
+enum class ClockMode : uint8_t {
   /// The schedule's. Nothing waits on the server, and leases end when locklab ends them.
   Scheduled,
   Real,
@@ -24,7 +24,7 @@ class Service {
 
   /// "etcd 3.4.23"
   virtual std::string product() = 0;
-  virtual std::unique_ptr<Line> connect(ProcessId process) = 0;
+  virtual std::unique_ptr<Connection> connect(ProcessId process) = 0;
   /// Before each run: nothing is left of the last.
   virtual void prepare() = 0;
   /// With SIGKILL.
@@ -42,12 +42,12 @@ class Service {
 
 /// `program` is from --server-bin, or empty. Throws BadInput if the server or its client library is missing.
 /// Start a service before any thread, and keep `setup` for as long as it.
-std::unique_ptr<Service> start_service(const Setup& setup, const std::string& program, Pace pace);
+std::unique_ptr<Service> start_service(const Setup& setup, const std::string& program, ClockMode mode);
 
 // Each has the file of its name.
 std::unique_ptr<Service> start_redis(const std::string& program);
-std::unique_ptr<Service> start_mariadb(const Setup& setup, const std::string& program, Pace pace);
-std::unique_ptr<Service> start_zookeeper(const Setup& setup, const std::string& jar, Pace pace);
+std::unique_ptr<Service> start_mariadb(const Setup& setup, const std::string& program, ClockMode mode);
+std::unique_ptr<Service> start_zookeeper(const Setup& setup, const std::string& jar, ClockMode mode);
 std::unique_ptr<Service> start_etcd(const std::string& program);
 
 }  // namespace locklab

@@ -4,17 +4,16 @@
 
 namespace locklab {
 
-Shadow::Shadow(Rig& rig, Table<NodeId, std::unique_ptr<Service>>& services, Live& live)
-    : world_(rig.world),
+Shadow::Shadow(ReplayHarness& harness, Table<NodeId, std::unique_ptr<Service>>& services, Live& live)
+    : world_(harness.world),
       services_(services),
-      comparison_(rig.world, live),
-      callers_(world_, comparison_,
-               [this](StoreId store) { return services_[world_.node_of(store)]->connect({}); }) {
+      comparison_(harness.world, live),
+      pool_(world_, comparison_, [this](StoreId store) { return services_[world_.node_of(store)]->connect({}); }) {
   if (live.server.empty()) live.server = services.front()->product();
 }
 
 // The clock follows the model's, but never goes back, and waits for as long as the schedule lets a lease last.
-Duration Shadow::set_clock(const Fact& fact) {
+Duration Shadow::set_clock(const TraceEvent& fact) {
   const ClockId id(fact.node, world_.roles[fact.client].lock);
   Duration reading = FakeClock::kFirstReading + world_.scheduler.now().time_since_epoch() +
                      world_.node_clocks[fact.node].wall_offset;
@@ -28,11 +27,11 @@ Duration Shadow::set_clock(const Fact& fact) {
   return clocks_[id];
 }
 
-void Shadow::check_times(const Fact& executed, Duration reading) {
+void Shadow::check_times(const TraceEvent& executed, Duration reading) {
   for (const Change& change : executed.effect->changes) {
     if (change.expiry != Expiry::Renewed) continue;
     const std::string& key = world_.symbols.keys[change.key];
-    if (is_hidden(key)) throw CannotTell("a live run cannot let a connection idle for hours; shorten the work");
+    if (is_hidden(key)) throw Inconclusive("a live run cannot let a connection idle for hours; shorten the work");
     const Duration stored = services_[executed.node]->time_in(key);
     const bool is_whole_seconds = change.ttl.high - change.ttl.low > 1ms;
     const Range readings =
@@ -45,11 +44,11 @@ void Shadow::check_times(const Fact& executed, Duration reading) {
   }
 }
 
-ValueId Shadow::reply_to(const Fact& executed) {
+ValueId Shadow::reply_to(const TraceEvent& executed) {
   Value real;
   try {
     const Duration reading = set_clock(executed);
-    real = callers_.run(executed, world_.symbols.commands[executed.command].words);
+    real = pool_.run(executed, world_.symbols.commands[executed.command].words);
     if (world_.server_kind().nature == Nature::Database) check_times(executed, reading);
   } catch (const Unreachable& cause) {
     services_[executed.node]->fail(fmt::format("stopped answering: {}", cause.what()));
@@ -57,15 +56,15 @@ ValueId Shadow::reply_to(const Fact& executed) {
   return world_.symbols.values.id_of(real);
 }
 
-void Shadow::confirm_block(const Fact& blocked) {
-  const Value real = callers_.line_of(blocked).run_at_once(world_.symbols.commands[blocked.command].words, {});
+void Shadow::confirm_block(const TraceEvent& blocked) {
+  const Value real = pool_.connection_of(blocked).run_at_once(world_.symbols.commands[blocked.command].words, {});
   if (!real.failed()) comparison_.disagree(blocked.store, "whether a row is locked", "it is", as_shown(real));
   comparison_.remark(blocked.store, "with NOWAIT, it gets " + as_shown(real));
 }
 
 // A real lease ends at some time within a window, and on a clock that cannot be set.
-void Shadow::end_lease(const Fact& expired) {
-  const ServerKind& kind = world_.server_kind();
+void Shadow::end_lease(const TraceEvent& expired) {
+  const ServerModel& kind = world_.server_kind();
   const Command command{kind.ends_lease, world_.symbols.keys[expired.key].substr(kind.lease.size() + 1)};
   const Value reply = services_[expired.node]->connect({})->run(command);
   if (reply.failed())
@@ -74,11 +73,11 @@ void Shadow::end_lease(const Fact& expired) {
       expired.store,
       fmt::format("{}'s {} has run out, so locklab ends it", world_.setup.name(expired.owner), kind.lease),
       as_typed(command), as_shown(reply));
-  callers_.check_messages(expired.store);
+  pool_.check_messages(expired.store);
 }
 
-void Shadow::follow(const Fact& fact) {
-  using Kind = Fact::Kind;
+void Shadow::follow(const TraceEvent& fact) {
+  using Kind = TraceEvent::Kind;
   if (const auto found = deadlines_.extract(fact.deadline)) {
     const Deadline& deadline = found.mapped();
     if (fact.kind == Kind::DeadlineCancelled) cancelled_.push_back(deadline);
@@ -100,10 +99,10 @@ void Shadow::follow(const Fact& fact) {
   }
 }
 
-void Shadow::observe(const Fact& fact) {
+void Shadow::observe(const TraceEvent& fact) {
   try {
     comparison_.narrate(fact);
-    callers_.observe(fact);
+    pool_.observe(fact);
     follow(fact);
   } catch (const Unreachable& cause) {
     services_[fact.node == kNo<NodeId> ? NodeId{} : fact.node]->fail(

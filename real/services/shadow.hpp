@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checker/replay/replay.hpp"
-#include "real/callers.hpp"
+#include "real/connection_pool.hpp"
 #include "real/services/service.hpp"
 
 namespace locklab {
@@ -9,10 +9,10 @@ namespace locklab {
 /// Follows one run, and does to prepared services whatever befalls the model's servers.
 class Shadow : public Observer {
  public:
-  Shadow(Rig& rig, Table<NodeId, std::unique_ptr<Service>>& services, Live& live);
+  Shadow(ReplayHarness& harness, Table<NodeId, std::unique_ptr<Service>>& services, Live& live);
 
-  void observe(const Fact& fact) override;
-  ValueId reply_to(const Fact& executed) override;
+  void observe(const TraceEvent& fact) override;
+  ValueId reply_to(const TraceEvent& executed) override;
 
  private:
   using ClockId = std::pair<NodeId, LockId>;
@@ -24,16 +24,16 @@ class Shadow : public Observer {
     Range readings;
   };
 
-  void follow(const Fact& fact);
-  Duration set_clock(const Fact& fact);
-  void check_times(const Fact& executed, Duration reading);
-  void confirm_block(const Fact& blocked);
-  void end_lease(const Fact& expired);
+  void follow(const TraceEvent& fact);
+  Duration set_clock(const TraceEvent& fact);
+  void check_times(const TraceEvent& executed, Duration reading);
+  void confirm_block(const TraceEvent& blocked);
+  void end_lease(const TraceEvent& expired);
 
   World& world_;
   Table<NodeId, std::unique_ptr<Service>>& services_;
   Comparison comparison_;
-  Callers callers_;
+  ConnectionPool pool_;
   /// The model lets each row's lease end anywhere in its second, so each lock's statements have a clock of their
   /// own.
   std::map<ClockId, Duration> clocks_;

@@ -158,8 +158,8 @@ std::string find_jar(const std::string& given) {
 
 class ZooKeeper final : public Service {
  public:
-  ZooKeeper(const Setup& setup, const std::string& jar, Pace pace)
-      : pace_(pace),
+  ZooKeeper(const Setup& setup, const std::string& jar, ClockMode mode)
+      : mode_(mode),
         servers_(setup.servers),
         jar_(find_jar(jar)),
         java_(find_server("", "java", "zookeeper")),
@@ -200,7 +200,9 @@ class ZooKeeper final : public Service {
     const std::string text = status();
     return "zookeeper " + (std::regex_search(text, version, std::regex(R"(\d+\.\d+\.\d+)")) ? version.str() : "");
   }
-  std::unique_ptr<Line> connect(ProcessId process) override { return std::make_unique<ZooLine>(*this, process); }
+  std::unique_ptr<Connection> connect(ProcessId process) override {
+    return std::make_unique<ZooLine>(*this, process);
+  }
   void kill() override {
     is_up_ = false;
     daemon_.kill();
@@ -215,7 +217,7 @@ class ZooKeeper final : public Service {
   }
 
  private:
-  class ZooLine final : public Line {
+  class ZooLine final : public Connection {
    public:
     ZooLine(ZooKeeper& server, ProcessId process) : server_(server), process_(process) {}
     Value run(const Command& command) override { return server_.run(command, process_, mailbox_); }
@@ -258,7 +260,7 @@ class ZooKeeper final : public Service {
     // Under a schedule a session ends when it is closed, and a short timeout would only let a busy machine end it.
     const Duration timeout = servers_.granted_session(Duration(std::stoll(command.at(2))));
     const auto session = std::make_shared<ZooSession>(
-        address(root_), pace_ == Pace::Real ? timeout : std::max(timeout, 6'000ms), process);
+        address(root_), mode_ == ClockMode::Real ? timeout : std::max(timeout, 6'000ms), process);
     if (!session->is_connected(is_up_)) return zookeeper_error(ZSESSIONEXPIRED);
     const std::scoped_lock guard(mutex_);
     sessions_[command[1]] = session;
@@ -276,7 +278,7 @@ class ZooKeeper final : public Service {
     if (verb == "connect" || verb == "close") return Value::status("OK");
     if (!is_alive) return zookeeper_error(ZSESSIONEXPIRED);
     Value reply = session->run(verb, command, mailbox);
-    if (verb == "create" && !reply.items.empty() && pace_ == Pace::Scheduled)
+    if (verb == "create" && !reply.items.empty() && mode_ == ClockMode::Scheduled)
       reply.items[1].number = rank_of(reply.items[1].number);
     return reply;
   }
@@ -284,7 +286,7 @@ class ZooKeeper final : public Service {
   /// The model counts the ids that are asked for. The two agree if each real one is higher than those before.
   int64_t rank_of(int64_t zxid) { return std::distance(zxids_.begin(), zxids_.insert(zxid).first) + 1; }
 
-  const Pace pace_;
+  const ClockMode mode_;
   const Servers servers_;
   std::set<int64_t> zxids_;
   const std::string jar_;
@@ -302,8 +304,8 @@ class ZooKeeper final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> start_zookeeper(const Setup& setup, const std::string& jar, Pace pace) {
-  return std::make_unique<ZooKeeper>(setup, jar, pace);
+std::unique_ptr<Service> start_zookeeper(const Setup& setup, const std::string& jar, ClockMode mode) {
+  return std::make_unique<ZooKeeper>(setup, jar, mode);
 }
 
 }  // namespace locklab

@@ -32,7 +32,7 @@ void Daemon::fail(const std::string& cause) const {
   const std::string message =
       fmt::format("the server {} ({}) {}. {}{}", name_, program_, cause,
                   lines.empty() ? "Its log is empty" : "Its log ends:", fmt::join(lines, ""));
-  if (has_worked_) throw CannotTell(message);
+  if (has_worked_) throw Inconclusive(message);
   throw BadInput(message);
 }
 

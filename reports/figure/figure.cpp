@@ -7,7 +7,6 @@
 #include <set>
 
 #include "reports/figure/layout.hpp"
-#include "reports/markup.hpp"
 #include "reports/reading.hpp"
 
 namespace locklab::figure {
@@ -37,35 +36,47 @@ struct Look {
   bool operator==(const Look&) const = default;
 };
 
-std::string text_at(Point at, std::string_view style, std::string_view text) {
-  return fmt::format(R"(<text class="{}" x="{:.1f}" y="{:.1f}">{}</text>)", style, at.x, at.y, escaped(text));
+using Node = pugi::xml_node;
+
+std::string pixels(double length) { return fmt::format("{:.1f}", length); }
+
+void add_text(Node parent, Point at, const std::string& style, const std::string& text) {
+  add_element(parent, "text", {{"class", style}, {"x", pixels(at.x)}, {"y", pixels(at.y)}}, text);
 }
 
-std::string box(std::string_view style, Point corner, Point opposite) {
-  return fmt::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)", style, corner.x,
-                     corner.y, opposite.x - corner.x, opposite.y - corner.y);
+void add_box(Node parent, const std::string& style, Point corner, Point opposite) {
+  add_element(parent, "rect",
+              {{"class", style},
+               {"x", pixels(corner.x)},
+               {"y", pixels(corner.y)},
+               {"width", pixels(opposite.x - corner.x)},
+               {"height", pixels(opposite.y - corner.y)}});
 }
 
-std::string line(std::string_view style, Point from, Point to) {
-  return fmt::format(R"(<path class="{}" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", style, from.x, from.y, to.x, to.y);
+void add_path(Node parent, const std::string& style, const std::string& path) {
+  add_element(parent, "path", {{"class", style}, {"d", path}});
 }
 
-std::string arrow(std::string_view style, Point from, Point to) {
+void add_line(Node parent, const std::string& style, Point from, Point to) {
+  add_path(parent, style, fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y));
+}
+
+void add_arrow(Node parent, const std::string& style, Point from, Point to) {
   const double angle = std::atan2(to.y - from.y, to.x - from.x);
   const auto barb = [&](double turn) {
     return fmt::format("{:.1f} {:.1f}", to.x - 7 * std::cos(angle + turn), to.y - 7 * std::sin(angle + turn));
   };
-  return line(style, from, to) +
-         fmt::format(R"(<path class="head" d="M{:.1f} {:.1f}L{}L{}Z"/>)", to.x, to.y, barb(0.4), barb(-0.4));
+  add_line(parent, style, from, to);
+  add_path(parent, "head", fmt::format("M{:.1f} {:.1f}L{}L{}Z", to.x, to.y, barb(0.4), barb(-0.4)));
 }
 
-std::string cross(std::string_view style, Point at) {
-  return fmt::format(R"(<path class="{}" d="M{:.1f} {:.1f}l10 10m0 -10l-10 10"/>)", style, at.x - 5, at.y - 5);
+void add_cross(Node parent, Point at) {
+  add_path(parent, "loss", fmt::format("M{:.1f} {:.1f}l10 10m0 -10l-10 10", at.x - 5, at.y - 5));
 }
 
-class Artist {
+class SvgRenderer {
  public:
-  Artist(const Trace& trace, double width)
+  SvgRenderer(const Trace& trace, double width)
       : trace_(trace), width_(width), states_(trace.first_states()), is_past_(causal_past(trace)) {
     double y = kTop + 30;
     bool is_among_servers = false;
@@ -88,11 +99,15 @@ class Artist {
         column.label_x += left_;
       }
       right_ = std::min(width_, stave.back().x + kOverhang);
-      std::string content = lanes() + spans(stave) + axis(stave);
-      for (const Column& column : stave) content += group(column, messages(column));
-      for (const Column& column : stave) content += step(column);
-      pictures.push_back(
-          {content + std::exchange(span_texts_, ""), bottom_ + kAxisHeight, stave.front().step, stave.back().step});
+      const auto svg = std::make_shared<pugi::xml_document>();
+      add_lanes(*svg);
+      span_texts_ = svg->append_child("g");
+      add_spans(*svg, stave);
+      add_axis(*svg, stave);
+      for (const Column& column : stave) add_messages(*svg, column);
+      for (const Column& column : stave) add_step(*svg, column);
+      svg->append_move(span_texts_);
+      pictures.push_back({svg, bottom_ + kAxisHeight, stave.front().step, stave.back().step});
     }
     return pictures;
   }
@@ -106,12 +121,11 @@ class Artist {
     for (const LaneState& change : step.changes) states_[change.lane] = change;
   }
 
-  std::string lanes() const {
-    std::string svg;
+  void add_lanes(Node svg) const {
     for (const auto& [lane, y] : heights_) {
-      svg += line("lane", {left_, y}, {right_, y}) + text_at({0, y + 4}, "name", name(lane));
+      add_line(svg, "lane", {left_, y}, {right_, y});
+      add_text(svg, {0, y + 4}, "name", name(lane));
     }
-    return svg;
   }
 
   /// A lane's own bar, and what lies over it.
@@ -132,19 +146,19 @@ class Artist {
     return looks;
   }
 
-  std::string span(const Look& look, double from, double to, double y) {
-    if (look.style.empty()) return "";
+  void add_span(Node layer, const Look& look, double from, double to, double y) {
+    if (look.style.empty()) return;
     const double half = look.style.starts_with("active") ? 1.5 : look.style == "cut" ? kHalfBar + 2 : kHalfBar;
     const std::string text = width_of(look.text) + 8 <= to - from ? look.text
                              : look.style.starts_with("hold") ? (look.text.ends_with("paused") ? "paused" : "holds")
                                                               : look.text.substr(0, look.text.rfind("'s key"));
     if (!text.empty() && width_of(text) + 6 <= to - from) {
-      span_texts_ +=
-          text_at({(from + to) / 2, y + 4}, "inside " + look.style.substr(0, look.style.find(' ')) + "-text", text);
+      add_text(span_texts_, {(from + to) / 2, y + 4},
+               "inside " + look.style.substr(0, look.style.find(' ')) + "-text", text);
     }
     const bool hides_lane = look.style.starts_with("key") || (look.style == "paused" && !look.text.empty());
-    return (hides_lane ? box("ground", {from, y - half}, {to, y + half}) : "") +
-           box(look.style, {from, y - half}, {to, y + half});
+    if (hides_lane) add_box(layer, "ground", {from, y - half}, {to, y + half});
+    add_box(layer, look.style, {from, y - half}, {to, y + half});
   }
 
   bool has_overlap() const {
@@ -152,9 +166,9 @@ class Artist {
   }
 
   /// Also moves the lanes' states on to the stave's end.
-  std::string spans(const Stave& stave) {
-    std::array<std::string, 3> layers;
-    std::string overlaps;
+  void add_spans(Node svg, const Stave& stave) {
+    const Node overlaps = svg.append_child("g");
+    const std::array layers{svg.append_child("g"), svg.append_child("g"), svg.append_child("g")};
     std::map<LaneId, std::array<std::pair<Look, double>, 3>> open;
     std::optional<double> overlap_since;
     const auto turn_at = [&](double x, bool is_end) {
@@ -163,11 +177,11 @@ class Artist {
         for (size_t layer = 0; layer < layers.size(); ++layer) {
           auto& [look, since] = open[lane].at(layer);
           if (look == looks.at(layer)) continue;
-          layers.at(layer) += span(std::exchange(look, looks.at(layer)), std::exchange(since, x), x, y);
+          add_span(layers.at(layer), std::exchange(look, looks.at(layer)), std::exchange(since, x), x, y);
         }
       }
       const bool overlaps_now = !is_end && has_overlap();
-      if (overlap_since && !overlaps_now) overlaps += box("overlap", {*overlap_since, kTop}, {x, bottom_});
+      if (overlap_since && !overlaps_now) add_box(overlaps, "overlap", {*overlap_since, kTop}, {x, bottom_});
       overlap_since = overlaps_now ? std::optional(overlap_since.value_or(x)) : std::nullopt;
     };
     turn_at(left_, false);
@@ -178,31 +192,30 @@ class Artist {
       if (state.holds() || state.is_paused() || state.is_cut) on_a_bar_.insert(column.step);
     }
     turn_at(right_, true);
-    return overlaps + layers[0] + layers[1] + layers[2];
   }
 
-  std::string axis(const Stave& stave) const {
+  void add_axis(Node svg, const Stave& stave) const {
     const double y = bottom_ + 20;
-    std::string svg = line("axis", {left_, y}, {right_, y}) +
-                      text_at({0, bottom_ + 13}, "caption", left_ > 40 ? "step" : "#") +
-                      text_at({0, y + 17}, "caption", left_ > 40 ? "sec" : "s");
+    add_line(svg, "axis", {left_, y}, {right_, y});
+    add_text(svg, {0, bottom_ + 13}, "caption", left_ > 40 ? "step" : "#");
+    add_text(svg, {0, y + 17}, "caption", left_ > 40 ? "sec" : "s");
     for (size_t position = 0; position < stave.size(); ++position) {
       const Column& column = stave[position];
       const Instant at = trace_.steps[column.step].at;
       if (column.shows_time) {
-        svg += line("axis", {column.x, y}, {column.x, y + 4}) + text_at({column.x, y + 17}, "time", in_seconds(at));
+        add_line(svg, "axis", {column.x, y}, {column.x, y + 4});
+        add_text(svg, {column.x, y + 17}, "time", in_seconds(at));
       }
       if (position == 0) continue;
       const Column& before = stave[position - 1];
       const Duration wait = at - trace_.steps[before.step].at;
       if (wait < 200ms) continue;
-      svg += line("wait", {before.x + 3, y}, {column.x - 3, y});
+      add_line(svg, "wait", {before.x + 3, y}, {column.x - 3, y});
       const std::string length = "+" + in_words(wait);
       if (width_of(length) + 2 <= column.x - before.x) {
-        svg += text_at({(before.x + column.x) / 2, y + 32}, "length", length);
+        add_text(svg, {(before.x + column.x) / 2, y + 32}, "length", length);
       }
     }
-    return svg;
   }
 
   /// Where an arrow meets a lane: at the edge of its bar, if the step finds one there.
@@ -212,9 +225,10 @@ class Artist {
     return {x, towards > y ? y + inset : y - inset};
   }
 
-  std::string messages(const Column& column) const {
+  void add_messages(Node svg, const Column& column) const {
     const Step& step = trace_.steps[column.step];
-    std::string svg = step.kind == StepKind::Violation ? pointer_to_cause(step) : "";
+    const Node group = add_group(svg, column);
+    if (step.kind == StepKind::Violation) point_to_cause(group, step);
     for (const StepId sent : step.messages) {
       const Step& sender = trace_.steps[sent];
       const bool is_lost_request = step.kind == StepKind::Lost && sender.kind == StepKind::Send;
@@ -224,56 +238,58 @@ class Artist {
       const Point to = edge(column.step, receiver, column.x, from.y);
       if (step.kind == StepKind::Lost) {
         const Point end{to.x, (from.y + to.y) / 2};
-        svg += line("request", from, end) + cross("loss", end);
+        add_line(group, "request", from, end);
+        add_cross(group, end);
       } else {
-        svg += arrow(sender.kind == StepKind::Send ? "request" : "reply", from, to);
+        add_arrow(group, sender.kind == StepKind::Send ? "request" : "reply", from, to);
       }
     }
-    return svg;
+    if (group.first_child().empty()) svg.remove_child(group);
   }
 
   /// A line down to the step that did the damage, unless the shading shows it.
-  std::string pointer_to_cause(const Step& violation) const {
-    if (violation.causes.empty() || !xs_.contains(violation.causes.front())) return "";
+  void point_to_cause(Node group, const Step& violation) const {
+    if (violation.causes.empty() || !xs_.contains(violation.causes.front())) return;
     const Step& cause = trace_.steps[violation.causes.front()];
-    if (cause.kind == StepKind::Acquire || !heights_.contains(cause.lane)) return "";
+    if (cause.kind == StepKind::Acquire || !heights_.contains(cause.lane)) return;
     const Point at{xs_.at(violation.causes.front()), heights_.at(cause.lane)};
-    return line("break", {at.x, kTop - 4}, at) +
-           fmt::format(R"(<circle class="blame" cx="{:.1f}" cy="{:.1f}" r="5"/>)", at.x, at.y);
+    add_line(group, "break", {at.x, kTop - 4}, at);
+    add_element(group, "circle", {{"class", "blame"}, {"cx", pixels(at.x)}, {"cy", pixels(at.y)}, {"r", "5"}});
   }
 
-  std::string marks(const Step& step, const Column& column) const {
+  void add_marks(Node group, const Step& step, const Column& column) const {
     const std::string label = label_of(step);
-    if (step.kind == StepKind::Violation) return text_at({column.label_x, kTop - 10}, "label violation", label);
-    if (!heights_.contains(step.lane)) return "";
+    if (step.kind == StepKind::Violation)
+      return add_text(group, {column.label_x, kTop - 10}, "label violation", label);
+    if (!heights_.contains(step.lane)) return;
     const double y = heights_.at(step.lane);
     const bool is_server = trace_.lanes[step.lane].is_server;
     const bool is_trouble =
         step.kind == StepKind::Fault || step.kind == StepKind::Expire || step.kind == StepKind::Recover;
     const bool dies = std::ranges::count(step.changes, Condition::Dead, &LaneState::condition) != 0;
-    std::string svg = dies ? cross("loss", {column.x, y}) : "";
-    if (label.empty()) return svg;
+    if (dies) add_cross(group, {column.x, y});
+    if (label.empty()) return;
     const double outward = is_server ? 1 : -1;
-    svg += line(is_trouble ? "tick trouble" : "tick",
-                {column.x, y + outward * (is_server || on_a_bar_.contains(column.step) ? kHalfBar : 2)},
-                {column.x, y + outward * (kHalfBar + 4)});
-    return svg +
-           text_at({column.label_x, is_server ? y + 25 : y - 17}, is_trouble ? "label trouble" : "label", label);
+    add_line(group, is_trouble ? "tick trouble" : "tick",
+             {column.x, y + outward * (is_server || on_a_bar_.contains(column.step) ? kHalfBar : 2)},
+             {column.x, y + outward * (kHalfBar + 4)});
+    add_text(group, {column.label_x, is_server ? y + 25 : y - 17}, is_trouble ? "label trouble" : "label", label);
   }
 
   /// A step is two groups, so that every label lies over every arrow.
-  std::string group(const Column& column, const std::string& content) const {
+  Node add_group(Node svg, const Column& column) const {
     const uint32_t position = index(column.step);
-    return content.empty() ? ""
-                           : fmt::format(R"(<g class="step{}" data-step="{}">{}</g>)",
-                                         is_past_[position] ? "" : " aside", position, content);
+    return add_element(
+        svg, "g", {{"class", is_past_[position] ? "step" : "step aside"}, {"data-step", std::to_string(position)}});
   }
 
-  std::string step(const Column& column) const {
+  void add_step(Node svg, const Column& column) const {
     const Step& step = trace_.steps[column.step];
-    return group(column, "<title>" + escaped(step.text) + "</title>" +
-                             box("hit", {column.x - 9, kTop}, {column.x + 9, bottom_ + 18}) + marks(step, column) +
-                             text_at({column.x, bottom_ + 13}, "number", std::to_string(index(column.step) + 1)));
+    const Node group = add_group(svg, column);
+    add_element(group, "title", {}, step.text);
+    add_box(group, "hit", {column.x - 9, kTop}, {column.x + 9, bottom_ + 18});
+    add_marks(group, step, column);
+    add_text(group, {column.x, bottom_ + 13}, "number", std::to_string(index(column.step) + 1));
   }
 
   const Trace& trace_;
@@ -286,22 +302,29 @@ class Artist {
   double bottom_ = 0;
   /// Of the stave that is being drawn. The texts go last, over the arrows.
   std::map<StepId, double> xs_;
-  std::string span_texts_;
+  Node span_texts_;
   std::set<StepId> on_a_bar_;
 };
 
 }  // namespace
 
-std::vector<Picture> draw(const Trace& trace, double width) { return Artist(trace, width).draw_all(); }
+std::vector<Picture> draw(const Trace& trace, double width) { return SvgRenderer(trace, width).draw_all(); }
 
-std::string patterns() {
-  const auto stripes = [](std::string_view id, int angle, int period) {
-    return fmt::format(
-        R"svg(<pattern id="{0}" width="{2}" height="{2}" patternUnits="userSpaceOnUse" patternTransform="rotate({1})">)svg"
-        R"(<rect class="{0}-ground" width="{2}" height="{2}"/><path class="{0}-stripe" d="M1 0v{2}"/></pattern>)",
-        id, angle, period);
+void add_patterns(Node svg) {
+  const Node definitions = svg.append_child("defs");
+  const auto add_stripes = [&](const std::string& id, int angle, const std::string& period) {
+    const Node pattern = add_element(definitions, "pattern",
+                                     {{"id", id},
+                                      {"width", period},
+                                      {"height", period},
+                                      {"patternUnits", "userSpaceOnUse"},
+                                      {"patternTransform", fmt::format("rotate({})", angle)}});
+    add_element(pattern, "rect", {{"class", id + "-ground"}, {"width", period}, {"height", period}});
+    add_path(pattern, id + "-stripe", "M1 0v" + period);
   };
-  return "<defs>" + stripes("overlap", 45, 9) + stripes("paused", -45, 6) + stripes("down", 90, 4) + "</defs>";
+  add_stripes("overlap", 45, "9");
+  add_stripes("paused", -45, "6");
+  add_stripes("down", 90, "4");
 }
 
 }  // namespace locklab::figure

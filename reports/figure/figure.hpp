@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "reports/xml.hpp"
 #include "results/trace.hpp"
 
 namespace locklab::figure {
@@ -12,7 +15,7 @@ inline size_t first_shown(const Trace& trace) {
 
 struct Picture {
   /// What goes inside an <svg>.
-  std::string content;
+  std::shared_ptr<pugi::xml_document> content;
   double height = 0;
   StepId first{};
   StepId last{};
@@ -22,6 +25,6 @@ struct Picture {
 std::vector<Picture> draw(const Trace& trace, double width);
 
 /// The patterns that the pictures fill spans with. A document needs them once.
-std::string patterns();
+void add_patterns(pugi::xml_node svg);
 
 }  // namespace locklab::figure

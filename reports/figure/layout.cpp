@@ -14,9 +14,9 @@ constexpr double kMostStretch = 12;
 constexpr Duration kLongWait = 200ms;
 
 /// A stave that is being filled. Each lane has one line for labels; so have the violations, and the times.
-class Filler {
+class RowLayout {
  public:
-  Filler(const Trace& trace, double width, double stretch) : trace_(trace), width_(width), stretch_(stretch) {}
+  RowLayout(const Trace& trace, double width, double stretch) : trace_(trace), width_(width), stretch_(stretch) {}
 
   /// False if the step does not fit.
   bool add(StepId id) {
@@ -57,9 +57,9 @@ class Filler {
 };
 
 Stave fill(const Trace& trace, size_t first, size_t end, double width, double stretch) {
-  Filler filler(trace, width, stretch);
-  while (first < end && filler.add(id_at<StepId>(first))) ++first;
-  return filler.stave();
+  RowLayout rows(trace, width, stretch);
+  while (first < end && rows.add(id_at<StepId>(first))) ++first;
+  return rows.stave();
 }
 
 /// The same steps, spread as far as they go.

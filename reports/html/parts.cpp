@@ -43,7 +43,7 @@ std::string inline_svg(Pictures staves, double width) {
   std::string html;
   for (const figure::Picture& stave : staves) {
     html += fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="A timeline of the steps">{}</svg>)",
-                        width, stave.height, stave.content) +
+                        width, stave.height, xml_text(*stave.content)) +
             "\n";
   }
   return html;
@@ -117,8 +117,10 @@ std::string step_item(const Trace& trace, StepId id, bool is_past, Json servers)
 }  // namespace
 
 std::string page(const std::string& title, const std::string& body, bool is_roomy) {
+  pugi::xml_document patterns;
+  figure::add_patterns(patterns);
   return fmt::format(kPage, escaped(title), asset("figure.css"), asset("page.css"), is_roomy ? "roomy" : "",
-                     figure::patterns(), body, asset("page.js"));
+                     xml_text(patterns), body, asset("page.js"));
 }
 
 bool is_own_page(std::string_view content) {

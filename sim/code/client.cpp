@@ -29,7 +29,7 @@ Timer::~Timer() { client_.close(slot_); }
 
 Wait<bool> Timer::expired() const { return client_.has_expired(slot_); }
 
-const SlotUse& Client::use() const { return program_.lasting_.slots[slot_]; }
+const SlotUse& Client::use() const { return program_.state_.slots[slot_]; }
 std::string Client::key() const { return use().key; }
 std::string Client::token() const { return use().token; }
 std::string Client::id() const { return program_.setup_.name(program_.contender(use().thread)); }
@@ -50,19 +50,19 @@ bool Client::flag(const std::string& param) const {
 
 Duration Client::granted_session(Duration asked) const { return program_.setup_.servers.granted_session(asked); }
 
-Value& Client::state(const std::string& name) { return program_.lasting_.states[use().thread][name]; }
-Value& Client::shared(const std::string& name) { return program_.lasting_.shared[name]; }
+Value& Client::state(const std::string& name) { return program_.state_.states[use().thread][name]; }
+Value& Client::shared(const std::string& name) { return program_.state_.shared[name]; }
 
-Guest& Client::guest() const { return *program_.guest_; }
+ScriptProcess& Client::script() const { return *program_.script_; }
 
 std::string Client::new_token() {
-  Tokens& tokens = program_.lasting_.tokens.at(use().thread);
+  Tokens& tokens = program_.state_.tokens.at(use().thread);
   return tokens.name(tokens.spare.empty() ? ++tokens.made : tokens.spare.extract(tokens.spare.begin()).value());
 }
 
 void Client::refuse(const std::string& cause) const {
-  // A guest names the place itself.
-  throw BadInput(program_.guest_ ? cause : program_.setup_.protocol.name + ": " + cause);
+  // A script names the place itself.
+  throw BadInput(program_.script_ ? cause : program_.setup_.protocol.name + ": " + cause);
 }
 
 void Client::ask(Action action) {
@@ -81,21 +81,21 @@ NodeId Client::node_at(uint32_t position) const {
 std::string Client::connection_for(const Command& command) {
   const Protocol& protocol = program_.setup_.protocol;
   if (!protocol.has_connections) return "";
-  uint32_t& number = program_.lasting_.slots[slot_].connection;
-  if (number == 0 && protocol.server->needs_connection(command)) number = ++program_.lasting_.connections;
-  return number == 0 ? "" : fmt::format("{}/{}", program_.lasting_.process, number);
+  uint32_t& number = program_.state_.slots[slot_].connection;
+  if (number == 0 && protocol.server->needs_connection(command)) number = ++program_.state_.connections;
+  return number == 0 ? "" : fmt::format("{}/{}", program_.state_.process, number);
 }
 
 void Client::note_idle() {
-  if (program_.setup_.tracks_waiting()) program_.lasting_.slots[slot_].idle = SlotUse::Idle::Untold;
+  if (program_.setup_.tracks_waiting()) program_.state_.slots[slot_].idle = SlotUse::Idle::Untold;
 }
 
 void Client::ask_server(Request request) {
   const Protocol& protocol = program_.setup_.protocol;
   Symbols& symbols = program_.symbols_;
-  if (program_.setup_.tracks_waiting()) waiting::note_call(program_.lasting_, slot_, request.words, request.node);
+  if (program_.setup_.tracks_waiting()) waiting::note_call(program_.state_, slot_, request.words, request.node);
   std::string connection = connection_for(request.words);
-  const Order order{std::move(request.words), line_, std::move(connection), request.subscription};
+  const ServerRequest order{std::move(request.words), line_, std::move(connection), request.subscription};
   const std::optional<Duration> wait = protocol.server->own_wait(order);
   const bool needs_goodbye = !order.connection.empty() && !protocol.server->goodbye.empty();
   const bool may_block = wait || (protocol.has_connections && protocol.server->has_row_locks);
@@ -104,8 +104,8 @@ void Client::ask_server(Request request) {
        // A failed call closes its connection, and a blocked command ends when nobody waits for it.
        .ignores_reply = request.ignores_reply && order.connection.empty() && !may_block && !request.quorum,
        .command = symbols.id_of(order),
-       .goodbye =
-           needs_goodbye ? symbols.id_of(Order{protocol.server->goodbye, 0, order.connection}) : kNo<CommandId>,
+       .goodbye = needs_goodbye ? symbols.id_of(ServerRequest{protocol.server->goodbye, 0, order.connection})
+                                : kNo<CommandId>,
        .quorum = request.quorum ? symbols.values.id_of(*request.quorum) : kNo<ValueId>,
        .time = Range(wait.value_or(0ms))});
 }
@@ -123,14 +123,14 @@ Wait<void> Client::sleep(Duration low, Duration high) {
 
 Wait<Value> Client::wait(const Until& until) {
   if (until.subscription != kNo<Slot>) {
-    std::vector<Value>& messages = program_.lasting_.slots[until.subscription].messages;
+    std::vector<Value>& messages = program_.state_.slots[until.subscription].messages;
     if (!messages.empty()) {
       answer_ = std::move(messages.front());
       messages.erase(messages.begin());
       return Wait<Value>(*this, true);
     }
   }
-  program_.lasting_.slots[slot_].awaits = until.subscription;
+  program_.state_.slots[slot_].awaits = until.subscription;
   note_idle();
   Until ways = until;
   if (until.time_left && until.time_left->kind != Value::Kind::Unknown) {
@@ -212,41 +212,41 @@ void Client::every(const std::string& name, Duration period, TaskBody body, bool
 
 void Client::keep_alive(const std::string& name, Duration period, const Command& command, TaskBody on_gone) {
   every(name, period, on_gone);
-  program_.actions_.back().command = program_.symbols_.id_of(Order{command});
+  program_.actions_.back().command = program_.symbols_.id_of(ServerRequest{command});
 }
 
 void Client::cancel(const std::string& name) {
-  for (const Slot slot : ids(program_.lasting_.slots)) {
-    const SlotUse& other = program_.lasting_.slots[slot];
+  for (const Slot slot : ids(program_.state_.slots)) {
+    const SlotUse& other = program_.state_.slots[slot];
     if (other.body != nullptr && other.thread == use().thread && other.name == name) return close(slot);
   }
 }
 
 void Client::close(Slot slot) {
   if (slot != slot_) return program_.close(slot);
-  program_.lasting_.slots[slot].kind = SlotUse::Kind::Once;
+  program_.state_.slots[slot].kind = SlotUse::Kind::Once;
 }
 
 Wait<void> Client::join(Slot task) {
   if (task == slot_) refuse("a task cannot wait for its own end");
-  program_.lasting_.slots[slot_].awaits = task;
+  program_.state_.slots[slot_].awaits = task;
   return Wait<void>(*this);
 }
 
 Wait<void> Client::lock(const std::string& mutex) {
-  const bool was_free = program_.lasting_.locked_mutexes.insert(mutex).second;
+  const bool was_free = program_.state_.locked_mutexes.insert(mutex).second;
   if (!was_free) {
-    program_.lasting_.mutex_queue.emplace_back(mutex, slot_);
+    program_.state_.mutex_queue.emplace_back(mutex, slot_);
     note_idle();
   }
   return Wait<void>(*this, was_free);
 }
 
 void Client::unlock(const std::string& mutex) {
-  auto& queue = program_.lasting_.mutex_queue;
+  auto& queue = program_.state_.mutex_queue;
   const auto next = std::ranges::find(queue, mutex, &std::pair<std::string, Slot>::first);
   if (next == queue.end()) {
-    program_.lasting_.locked_mutexes.erase(mutex);
+    program_.state_.locked_mutexes.erase(mutex);
     return;
   }
   program_.ready_.push_back(next->second);
@@ -258,7 +258,7 @@ void Client::lost() { ask({.kind = Action::Kind::Lost}); }
 void Client::give_up() { ask({.kind = Action::Kind::GiveUp}); }
 
 void Client::disconnect() {
-  if (std::exchange(program_.lasting_.slots[slot_].connection, 0) != 0) ask({.kind = Action::Kind::Disconnect});
+  if (std::exchange(program_.state_.slots[slot_].connection, 0) != 0) ask({.kind = Action::Kind::Disconnect});
 }
 
 }  // namespace locklab

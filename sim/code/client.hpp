@@ -157,7 +157,7 @@ class Client {
   void close(Slot slot);
 
   // For a protocol in another language.
-  Guest& guest() const;
+  ScriptProcess& script() const;
   uint16_t thread() const { return use().thread; }
   void note_read(const std::string& param) const;
   /// The line of its source that does what follows.

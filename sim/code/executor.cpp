@@ -6,7 +6,7 @@ void Executor::note_attempt(Input input) {
   // Most rounds end sooner, and to copy the process would slow them down.
   constexpr uint32_t kRepeatsBeforeLooking = 2;
   repeats_ = std::exchange(last_attempt_, input.bits()) == input.bits() ? repeats_ + 1 : 0;
-  const Lasting* now = program_.lasting();
+  const ProcessState* now = program_.lasting();
   if (now == nullptr || repeats_ < kRepeatsBeforeLooking) {
     loop_.reset();
   } else if (loop_ && loop_->start == *now) {

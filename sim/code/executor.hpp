@@ -11,8 +11,8 @@ namespace locklab {
 /// attempt that leaves the process as it found it, which clients that poll go through again and again.
 class Executor {
  public:
-  Executor(const Setup& setup, Symbols& symbols, ProcessId process, Host* host)
-      : program_(setup, symbols, Program::fresh(setup, process), host != nullptr ? host->new_guest() : nullptr) {}
+  Executor(const Setup& setup, Symbols& symbols, ProcessId process, ScriptRuntime* host)
+      : program_(setup, symbols, Program::fresh(setup, process), host != nullptr ? host->new_process() : nullptr) {}
 
   /// The actions last until the next input.
   const std::vector<Action>& react(Input input);
@@ -26,7 +26,7 @@ class Executor {
 
  private:
   struct Loop {
-    Lasting start;
+    ProcessState start;
     std::vector<Step> steps{};
     bool is_closed = false;
     /// While it is closed, the program stands at its start, and the process has taken so many of its steps.

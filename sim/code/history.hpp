@@ -18,7 +18,7 @@ class Client;
 
 enum class ValueId : uint32_t {};
 enum class CommandId : uint32_t {};
-enum class LastingId : uint32_t {};
+enum class ProcessStateId : uint32_t {};
 enum class HistoryId : uint32_t {};
 /// A task, a timer or a subscription of a process. The first slots are its threads' own tasks, which acquire and
 /// release.
@@ -151,12 +151,12 @@ struct Attempt {
   bool operator==(const Attempt&) const = default;
 };
 
-/// A 128-bit hash of all that a Guest has in its memory.
-using Likeness = std::pair<uint64_t, uint64_t>;
+/// A 128-bit hash of all that a ScriptProcess has in its memory.
+using HeapHash = std::pair<uint64_t, uint64_t>;
 
 /// All that there is to a process while none of its coroutines is in the middle of its body; or at any time, if it
-/// has a likeness.
-struct Lasting {
+/// has a heap_hash.
+struct ProcessState {
   uint32_t process = 0;
   Table<Slot, SlotUse> slots;
   std::vector<Variables> states;
@@ -168,27 +168,27 @@ struct Lasting {
   uint32_t connections = 0;
   /// Inputs in a row after which it has let no time pass.
   uint32_t stalls = 0;
-  std::optional<Likeness> likeness{};
+  std::optional<HeapHash> heap_hash{};
 
-  bool operator==(const Lasting&) const = default;
+  bool operator==(const ProcessState&) const = default;
 };
 
 /// A coroutine cannot be copied, but a process is a function of its inputs. So a process is known by its
 /// lasting state when it has one, and else by the history before this one and the input that followed.
-/// A likeness cannot be turned back into a process, so it keeps the way by which it was first reached.
+/// A heap_hash cannot be turned back into a process, so it keeps the way by which it was first reached.
 struct History {
-  LastingId lasting = kNo<LastingId>;
+  ProcessStateId lasting = kNo<ProcessStateId>;
   HistoryId before = kNo<HistoryId>;
   uint64_t input = 0;
 
   bool operator==(const History& other) const {
     return lasting == other.lasting &&
-           (lasting != kNo<LastingId> || (before == other.before && input == other.input));
+           (lasting != kNo<ProcessStateId> || (before == other.before && input == other.input));
   }
 };
 
 size_t hash_value(const SlotUse& use);
-size_t hash_value(const Lasting& lasting);
+size_t hash_value(const ProcessState& lasting);
 size_t hash_value(const History& history);
 
 }  // namespace locklab

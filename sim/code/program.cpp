@@ -31,17 +31,17 @@ bool lets_no_time_pass(const Action& action) {
 
 }  // namespace
 
-Program::Program(const Setup& setup, Symbols& symbols, Lasting lasting, std::unique_ptr<Guest> guest)
-    : setup_(setup), symbols_(symbols), lasting_(std::move(lasting)), guest_(std::move(guest)) {}
+Program::Program(const Setup& setup, Symbols& symbols, ProcessState lasting, std::unique_ptr<ScriptProcess> script)
+    : setup_(setup), symbols_(symbols), state_(std::move(lasting)), script_(std::move(script)) {}
 
 // A coroutine's timers close their slots as it goes, so it must go while the table is whole.
 Program::~Program() {
-  for (SlotUse& use : lasting_.slots) use.awaits = kNo<Slot>;
+  for (SlotUse& use : state_.slots) use.awaits = kNo<Slot>;
   for (auto& running : running_) running.reset();
 }
 
-Lasting Program::fresh(const Setup& setup, ProcessId process) {
-  Lasting lasting;
+ProcessState Program::fresh(const Setup& setup, ProcessId process) {
+  ProcessState lasting;
   lasting.process = index(process);
   lasting.states.resize(setup.workload.threads);
   lasting.tokens.resize(setup.workload.threads);
@@ -52,8 +52,8 @@ Lasting Program::fresh(const Setup& setup, ProcessId process) {
   return lasting;
 }
 
-std::vector<Action> Program::react(Input input, bool is_likeness_wanted) {
-  if (guest_) guest_->wake();
+std::vector<Action> Program::react(Input input, bool is_hash_wanted) {
+  if (script_) script_->wake();
   params_read_ = 0;
   take(input);
   for (size_t turns = 0; !ready_.empty(); ++turns) {
@@ -63,12 +63,12 @@ std::vector<Action> Program::react(Input input, bool is_likeness_wanted) {
     resume(slot);
   }
   check_progress();
-  waiting::tell(lasting_, actions_);
-  if (guest_ && guest_->has_transformed_a_token()) {
-    for (Tokens& tokens : lasting_.tokens) tokens.marked = tokens.made;
+  waiting::tell(state_, actions_);
+  if (script_ && script_->has_transformed_a_token()) {
+    for (Tokens& tokens : state_.tokens) tokens.marked = tokens.made;
   }
-  if (guest_ && setup_.caches.collect_timers) close_lost_timers();
-  lasting_.likeness = guest_ && is_likeness_wanted ? guest_->likeness() : std::nullopt;
+  if (script_ && setup_.caches.collect_timers) close_lost_timers();
+  state_.heap_hash = script_ && is_hash_wanted ? script_->heap_hash() : std::nullopt;
   return std::exchange(actions_, {});
 }
 
@@ -84,7 +84,7 @@ void Program::take(Input input) {
 
 void Program::take_reply(Slot slot, Value reply) {
   invariant(index(slot) < running_.size() && running_[slot], "only a waiting task is resumed");
-  lasting_.slots[slot].awaits = kNo<Slot>;
+  state_.slots[slot].awaits = kNo<Slot>;
   // As client libraries do, since a late reply would be taken for the next call's.
   if (is_given_up(reply) || std::ranges::any_of(reply.items, is_given_up)) running_[slot]->client.disconnect();
   running_[slot]->client.answer_ = std::move(reply);
@@ -93,15 +93,15 @@ void Program::take_reply(Slot slot, Value reply) {
 
 void Program::take_message(Slot subscription, Value message) {
   if (wake_waiter(subscription, message)) return;
-  std::vector<Value>& unread = lasting_.slots[subscription].messages;
+  std::vector<Value>& unread = state_.slots[subscription].messages;
   if (unread.size() == kMostUnread) throw BadInput(setup_.protocol.name + " leaves 10,000 messages unread");
   unread.push_back(std::move(message));
 }
 
 bool Program::wake_waiter(Slot awaited, Value answer) {
-  const auto waiter = std::ranges::find(lasting_.slots, awaited, &SlotUse::awaits);
-  if (waiter == lasting_.slots.end()) return false;
-  const auto slot = id_at<Slot>(static_cast<size_t>(waiter - lasting_.slots.begin()));
+  const auto waiter = std::ranges::find(state_.slots, awaited, &SlotUse::awaits);
+  if (waiter == state_.slots.end()) return false;
+  const auto slot = id_at<Slot>(static_cast<size_t>(waiter - state_.slots.begin()));
   actions_.push_back({.kind = Action::Kind::StopWaiting, .slot = slot, .thread = waiter->thread});
   take_reply(slot, std::move(answer));
   return true;
@@ -109,37 +109,37 @@ bool Program::wake_waiter(Slot awaited, Value answer) {
 
 void Program::check_progress() {
   const auto stall = std::ranges::find_if(actions_, lets_no_time_pass);
-  lasting_.stalls = stall == actions_.end() ? 0 : lasting_.stalls + 1;
-  if (lasting_.stalls > kMostStalls * setup_.workload.threads) refuse_endless_loop(setup_.protocol, stall->line);
+  state_.stalls = stall == actions_.end() ? 0 : state_.stalls + 1;
+  if (state_.stalls > kMostStalls * setup_.workload.threads) refuse_endless_loop(setup_.protocol, stall->line);
 }
 
 // To look for them is slow, so it waits until a body ends or they pile up.
 void Program::close_lost_timers() {
-  const auto timers = std::ranges::count(lasting_.slots, SlotUse::Kind::Timer, &SlotUse::kind);
+  const auto timers = std::ranges::count(state_.slots, SlotUse::Kind::Timer, &SlotUse::kind);
   const auto is_a_reason = [&](const Action& action) {
     return action.kind == Action::Kind::Return || action.kind == Action::Kind::Rest ||
            action.kind == Action::Kind::Close || (action.kind == Action::Kind::StartTimer && timers > 1);
   };
   if (timers == 0 || std::ranges::none_of(actions_, is_a_reason)) return;
-  const std::optional<std::vector<Slot>> kept = guest_->timers();
-  for (size_t position = 0; kept && position < lasting_.slots.size(); ++position) {
+  const std::optional<std::vector<Slot>> kept = script_->timers();
+  for (size_t position = 0; kept && position < state_.slots.size(); ++position) {
     const auto slot = id_at<Slot>(position);
-    if (lasting_.slots[slot].kind == SlotUse::Kind::Timer && std::ranges::count(*kept, slot) == 0) close(slot);
+    if (state_.slots[slot].kind == SlotUse::Kind::Timer && std::ranges::count(*kept, slot) == 0) close(slot);
   }
 }
 
-const Lasting* Program::lasting() const {
-  if (guest_) return lasting_.likeness ? &lasting_ : nullptr;
+const ProcessState* Program::lasting() const {
+  if (script_) return state_.heap_hash ? &state_ : nullptr;
   const bool is_midway = std::ranges::any_of(running_, [](const auto& running) { return running != nullptr; });
-  return is_midway ? nullptr : &lasting_;
+  return is_midway ? nullptr : &state_;
 }
 
 ClientId Program::contender(uint16_t thread) const {
-  return id_at<ClientId>(size_t{lasting_.process} * setup_.workload.threads + thread);
+  return id_at<ClientId>(size_t{state_.process} * setup_.workload.threads + thread);
 }
 
 void Program::name_hold(Input input) {
-  SlotUse& use = lasting_.slots[input.slot];
+  SlotUse& use = state_.slots[input.slot];
   const ClientId client = contender(use.thread);
   const bool is_probe = input.kind == Input::Kind::Probe;
   use.key = setup_.lock_name(is_probe ? input.detail : index(client) % setup_.workload.keys);
@@ -155,20 +155,20 @@ void Program::name_hold(Input input) {
 }
 
 void Program::sort_tokens(Input input, std::string stem) {
-  Tokens& tokens = lasting_.tokens[index(input.slot)];
+  Tokens& tokens = state_.tokens[index(input.slot)];
   if (tokens.stem != stem) tokens = {std::move(stem)};
   tokens.spare.clear();
-  if (input.kind != Input::Kind::AcquireAfresh || !guest_) tokens.marked = tokens.made;
+  if (input.kind != Input::Kind::AcquireAfresh || !script_) tokens.marked = tokens.made;
   for (uint32_t number = tokens.marked + 1; number <= tokens.made; ++number) {
     const std::string token = tokens.name(number);
     const auto has_it = [&](const std::string& mutex) { return mutex.find(token) != std::string::npos; };
-    if (!guest_->remembers(token) && std::ranges::none_of(lasting_.locked_mutexes, has_it))
+    if (!script_->remembers(token) && std::ranges::none_of(state_.locked_mutexes, has_it))
       tokens.spare.insert(number);
   }
 }
 
 Slot Program::open(SlotUse use) {
-  auto& slots = lasting_.slots;
+  auto& slots = state_.slots;
   const auto free =
       static_cast<size_t>(std::ranges::find(slots, SlotUse::Kind::Free, &SlotUse::kind) - slots.begin());
   if (free >= kMostTasks + setup_.workload.threads) {
@@ -182,16 +182,16 @@ Slot Program::open(SlotUse use) {
 void Program::close(Slot slot) {
   if (index(slot) < running_.size()) running_[slot].reset();
   std::erase(ready_, slot);
-  std::erase_if(lasting_.mutex_queue, [&](const auto& waiter) { return waiter.second == slot; });
-  lasting_.slots[slot] = {};
-  while (lasting_.slots.back().kind == SlotUse::Kind::Free) lasting_.slots.pop_back();
+  std::erase_if(state_.mutex_queue, [&](const auto& waiter) { return waiter.second == slot; });
+  state_.slots[slot] = {};
+  while (state_.slots.back().kind == SlotUse::Kind::Free) state_.slots.pop_back();
   actions_.push_back({.kind = Action::Kind::Close, .slot = slot});
-  if (guest_) guest_->forget(slot);
+  if (script_) script_->forget(slot);
   for (bool has_woken = true; has_woken;) has_woken = wake_waiter(slot, {});
 }
 
 void Program::begin(Slot slot, Input::Kind kind) {
-  running_.resize(std::max(running_.size(), lasting_.slots.size()));
+  running_.resize(std::max(running_.size(), state_.slots.size()));
   invariant(!running_[slot], "a task runs one body at a time");
   Running& running = *(running_[slot] = std::make_unique<Running>(*this, slot));
   const auto body = kind == Input::Kind::Tick      ? run_task
@@ -205,18 +205,18 @@ void Program::begin(Slot slot, Input::Kind kind) {
 
 void Program::resume(Slot slot) {
   Running& running = *running_[slot];
-  lasting_.slots[slot].idle = SlotUse::Idle::No;
+  state_.slots[slot].idle = SlotUse::Idle::No;
   running.client.waiter_.resume();
   if (!running.body.handle().done()) return;
   running.body.await_resume();
   running_[slot].reset();
-  if (lasting_.slots[slot].kind == SlotUse::Kind::Once) close(slot);
+  if (state_.slots[slot].kind == SlotUse::Kind::Once) close(slot);
 }
 
 Async<> Program::run_acquire(Client& client) {
-  waiting::note_attempt(client.program_.lasting_, client.slot_, true);
+  waiting::note_attempt(client.program_.state_, client.slot_, true);
   const Grant grant = co_await client.program_.setup_.protocol.acquire(client);
-  waiting::note_attempt(client.program_.lasting_, client.slot_, false);
+  waiting::note_attempt(client.program_.state_, client.slot_, false);
   client.ask({.kind = Action::Kind::Return, .held = grant.held, .fencing_token = grant.fencing_token});
 }
 
@@ -234,7 +234,7 @@ Async<> Program::run_release(Client& client) {
 Async<> Program::run_task(Client& client) {
   const TaskBody body = client.use().body;
   const bool goes_on = co_await body(client);
-  SlotUse& use = client.program_.lasting_.slots[client.slot_];
+  SlotUse& use = client.program_.state_.slots[client.slot_];
   if (!goes_on) use.kind = SlotUse::Kind::Once;
   if (use.kind != SlotUse::Kind::Repeating) co_return;
   client.note_idle();

@@ -11,21 +11,21 @@ namespace locklab {
 /// The protocol's code, running in one process: it turns each input into actions.
 class Program {
  public:
-  /// `guest` is null for a protocol in C++.
-  Program(const Setup& setup, Symbols& symbols, Lasting lasting, std::unique_ptr<Guest> guest);
+  /// `script` is null for a protocol in C++.
+  Program(const Setup& setup, Symbols& symbols, ProcessState lasting, std::unique_ptr<ScriptProcess> script);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  static Lasting fresh(const Setup& setup, ProcessId process);
+  static ProcessState fresh(const Setup& setup, ProcessId process);
 
   /// Runs until every task waits.
-  /// A guest's likeness is taken only if it is `wanted`.
-  std::vector<Action> react(Input input, bool is_likeness_wanted);
+  /// A script's heap_hash is taken only if it is `wanted`.
+  std::vector<Action> react(Input input, bool is_hash_wanted);
   /// The parameters that the code read on its latest input, as `Setup::param_bit` has them.
   uint64_t params_read() const { return params_read_; }
-  /// Null while a coroutine is in the middle of its body; for a guest, while it has no likeness.
-  const Lasting* lasting() const;
+  /// Null while a coroutine is in the middle of its body; for a script, while it has no heap_hash.
+  const ProcessState* lasting() const;
 
  private:
   friend class Client;
@@ -59,11 +59,11 @@ class Program {
 
   const Setup& setup_;
   Symbols& symbols_;
-  Lasting lasting_;
+  ProcessState state_;
   std::vector<Action> actions_;
   std::vector<Slot> ready_;
   uint64_t params_read_ = 0;
-  std::unique_ptr<Guest> guest_;
+  std::unique_ptr<ScriptProcess> script_;
 
   Table<Slot, std::unique_ptr<Running>> running_;
 };

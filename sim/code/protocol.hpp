@@ -8,8 +8,8 @@
 #include <functional>
 #include "results/time.hpp"
 #include "sim/code/async.hpp"
-#include "sim/code/guest.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/code/script.hpp"
+#include "sim/servers/server_model.hpp"
 
 namespace locklab {
 
@@ -41,7 +41,7 @@ struct Protocol {
   std::string name;
   std::string summary;
   std::vector<Param> params;
-  const ServerKind* server = &redis();
+  const ServerModel* server = &redis();
   uint32_t nodes = 1;
   uint32_t replicas = 0;
   /// For SQL: CREATE TABLE, and INSERT for rows that are there from the start.
@@ -69,7 +69,7 @@ struct Protocol {
   // For a lock in another language: its file's name, its text, and what runs it.
   std::string file{};
   std::string source{};
-  std::function<std::unique_ptr<Host>(const Setup&)> new_host{};
+  std::function<std::unique_ptr<ScriptRuntime>(const Setup&)> new_runtime{};
 
   /// "my-lock.lua:12", or the name if there is no source.
   std::string place(uint32_t line) const { return line == 0 ? name : file + ":" + std::to_string(line); }

@@ -14,12 +14,12 @@ Reactions::Reactions(const Setup& setup, Symbols& symbols)
 Reactions::~Reactions() = default;
 
 HistoryId Reactions::first_history(ProcessId process) {
-  return symbols_.histories.id_of({.lasting = symbols_.lastings.id_of(Program::fresh(setup_, process))});
+  return symbols_.histories.id_of({.lasting = symbols_.process_states.id_of(Program::fresh(setup_, process))});
 }
 
-Host* Reactions::host(ProcessId process) {
-  std::unique_ptr<Host>& host = hosts_[setup_.caches.share_interpreter ? ProcessId{} : process];
-  if (!host && setup_.protocol.new_host) host = setup_.protocol.new_host(setup_);
+ScriptRuntime* Reactions::host(ProcessId process) {
+  std::unique_ptr<ScriptRuntime>& host = hosts_[setup_.caches.share_interpreter ? ProcessId{} : process];
+  if (!host && setup_.protocol.new_runtime) host = setup_.protocol.new_runtime(setup_);
   return host.get();
 }
 
@@ -27,10 +27,10 @@ const Reaction& Reactions::work_out(ProcessId process, HistoryId history, Input 
   std::unique_ptr<Program> program = rebuild(process, history, std::exchange(latest_[process], {}));
   std::vector<Action> actions = program->react(input, compares_guests_);
 
-  const Lasting* lasting = setup_.caches.merge_histories ? program->lasting() : nullptr;
-  const bool can_begin_anew = lasting != nullptr && !setup_.protocol.new_host;
+  const ProcessState* lasting = setup_.caches.merge_histories ? program->lasting() : nullptr;
+  const bool can_begin_anew = lasting != nullptr && !setup_.protocol.new_runtime;
   const HistoryId next =
-      symbols_.histories.id_of({lasting != nullptr ? symbols_.lastings.id_of(*lasting) : kNo<LastingId>,
+      symbols_.histories.id_of({lasting != nullptr ? symbols_.process_states.id_of(*lasting) : kNo<ProcessStateId>,
                                 can_begin_anew ? kNo<HistoryId> : history, input.bits()});
   Reaction reaction{next, std::move(actions), program->params_read()};
   if (!can_begin_anew) latest_[process] = {next, std::move(program)};
@@ -43,8 +43,8 @@ std::unique_ptr<Program> Reactions::rebuild(ProcessId process, HistoryId history
   while (history != latest.history) {
     const History& step = symbols_.histories[history];
     if (step.before == kNo<HistoryId>) {
-      latest.program = std::make_unique<Program>(setup_, symbols_, symbols_.lastings[step.lasting],
-                                                 host(process) != nullptr ? host(process)->new_guest() : nullptr);
+      latest.program = std::make_unique<Program>(setup_, symbols_, symbols_.process_states[step.lasting],
+                                                 host(process) != nullptr ? host(process)->new_process() : nullptr);
       break;
     }
     inputs.push_back(std::bit_cast<Input>(step.input));

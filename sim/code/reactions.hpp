@@ -32,7 +32,7 @@ class Reactions {
   }
 
   /// Null for a protocol in C++.
-  Host* host(ProcessId process);
+  ScriptRuntime* host(ProcessId process);
   size_t size() const { return memo_.size(); }
   /// The code has been told a time, so its states will seldom repeat, and to compare them would be wasted work.
   void expect_no_repeats() { compares_guests_ = false; }
@@ -49,7 +49,7 @@ class Reactions {
 
   const Setup& setup_;
   Symbols& symbols_;
-  Table<ProcessId, std::unique_ptr<Host>> hosts_;
+  Table<ProcessId, std::unique_ptr<ScriptRuntime>> hosts_;
   bool compares_guests_;
   Reaction unmemoised_;
   Memo<Reaction> memo_;

@@ -6,7 +6,7 @@ namespace locklab::waiting {
 namespace {
 
 /// Follows the joins from a thread's own task. Tasks may join each other in a ring.
-Slot last_joined(const Lasting& process, Slot own) {
+Slot last_joined(const ProcessState& process, Slot own) {
   Slot slot = own;
   for (size_t steps = 0; steps < process.slots.size(); ++steps) {
     const Slot next = process.slots[slot].awaits;
@@ -29,20 +29,20 @@ size_t hash_of(const Command& command, std::optional<uint32_t> node) {
 
 }  // namespace
 
-void note_attempt(Lasting& process, Slot own, bool is_under_way) {
+void note_attempt(ProcessState& process, Slot own, bool is_under_way) {
   if (process.attempts.empty()) return;
   Attempt& attempt = process.attempts[index(own)];
   attempt = {.is_under_way = is_under_way, .depends_on = attempt.depends_on};
 }
 
-void note_call(Lasting& process, Slot sender, const Command& command, std::optional<uint32_t> node) {
+void note_call(ProcessState& process, Slot sender, const Command& command, std::optional<uint32_t> node) {
   const uint16_t thread = process.slots[sender].thread;
   Attempt& attempt = process.attempts[thread];
   if (!attempt.is_under_way || last_joined(process, id_at<Slot>(thread)) != sender) return;
   attempt.has_repeated |= !attempt.sent.insert(hash_of(command, node)).second;
 }
 
-void tell(Lasting& process, std::vector<Action>& actions) {
+void tell(ProcessState& process, std::vector<Action>& actions) {
   for (const Slot own : Ids<Slot>(process.attempts.size())) {
     Attempt& attempt = process.attempts[index(own)];
     const auto thread = static_cast<uint16_t>(own);

@@ -7,9 +7,9 @@
 namespace locklab::waiting {
 
 /// The acquire of a thread's own task begins or ends.
-void note_attempt(Lasting& process, Slot own, bool is_under_way);
-void note_call(Lasting& process, Slot sender, const Command& command, std::optional<uint32_t> node);
+void note_attempt(ProcessState& process, Slot own, bool is_under_way);
+void note_call(ProcessState& process, Slot sender, const Command& command, std::optional<uint32_t> node);
 /// Once every task has stopped: adds the actions that tell the world what has changed.
-void tell(Lasting& process, std::vector<Action>& actions);
+void tell(ProcessState& process, std::vector<Action>& actions);
 
 }  // namespace locklab::waiting

@@ -6,7 +6,6 @@
 #include <utility>
 #include "results/errors.hpp"
 #include "results/ids.hpp"
-#include "sim/lua/overrun.hpp"
 #include "sim/lua/unknown.hpp"
 #include "sim/value.hpp"
 
@@ -250,8 +249,8 @@ void Sandbox::stop(lua_State* thread, const std::exception_ptr& cause) {
     std::rethrow_exception(cause);
   } catch (const BadInput& error) {
     failure_ = std::make_exception_ptr(BadInput(where + ": " + error.what()));
-  } catch (const CannotTell& error) {
-    failure_ = std::make_exception_ptr(CannotTell(where + ": " + error.what()));
+  } catch (const Inconclusive& error) {
+    failure_ = std::make_exception_ptr(Inconclusive(where + ": " + error.what()));
   } catch (...) {
     failure_ = cause;
   }
@@ -278,10 +277,11 @@ int Sandbox::resume(lua_State* thread, int arguments) {
   instructions_left_ -= kInstructionsPerResume;
   if (instructions_left_ < 0) attempt(thread, on_count);
   set_hook(thread);
-  const Overrun overrun(thread);
+  watcher_(thread);
   is_in_lua_ = true;
   const int status = lua_resume(thread, arguments);
   is_in_lua_ = false;
+  watcher_(nullptr);
   attempt(thread, [](lua_State*) { return 0; });
   if (std::exchange(is_yielding_, false) && status != LUA_YIELD) {
     attempt(thread, [](lua_State*) -> int {

@@ -16,6 +16,10 @@ class Sandbox {
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
 
+  /// For a program that sets a limit on processor time. On each of its threads, `watcher` is given the coroutine
+  /// that is about to run, and null when that has stopped. Call it before any sandbox is made.
+  static void watch_with(void (*watcher)(lua_State* running)) { watcher_ = watcher; }
+
   static Sandbox& of(lua_State* thread);
   lua_State* state() const { return state_.get(); }
 
@@ -71,6 +75,8 @@ class Sandbox {
   std::optional<int> attempt(lua_State* thread, lua_CFunction function);
   void stop(lua_State* thread, const std::exception_ptr& cause);
   void set_hook(lua_State* thread) const;
+
+  static inline void (*watcher_)(lua_State*) = [](lua_State* /*running*/) {};
 
   const std::string place_;
   std::vector<Site> sites_{Site{}};

@@ -59,7 +59,7 @@ const Unknown* unknown_at(lua_State* thread, int position) {
 }
 
 void refuse_to_compute() {
-  throw CannotTell(
+  throw Inconclusive(
       "this computes with the time that a key has left, which a proof cannot follow; only return it, "
       "compare it with 0, sleep on it or wait on it, or use search");
 }

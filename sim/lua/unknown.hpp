@@ -6,7 +6,7 @@
 namespace locklab::lua {
 
 // Under a proof, the time that a key has left is known only to lie in a range. Lua code can pass such a value on,
-// and compare it with a number outside the range. Anything more throws CannotTell.
+// and compare it with a number outside the range. Anything more throws Inconclusive.
 
 struct Unknown {
   static constexpr uint64_t kTag = 0x756e6b6e6f776e21;

@@ -8,17 +8,17 @@ namespace locklab {
 namespace {
 
 /// Passes a command's questions on, and keeps them with their answers.
-class Interview : public Surroundings {
+class RecordingContext : public CommandContext {
  public:
-  Interview(const Setup& setup, Symbols& symbols, const std::function<uint64_t(Question)>& answer,
-            bool keeps_scripts)
+  RecordingContext(const Setup& setup, Symbols& symbols, const std::function<uint64_t(Question)>& answer,
+                   bool keeps_scripts)
       : setup_(setup), symbols_(symbols), answer_(answer), keeps_scripts_(keeps_scripts) {}
 
   const Setup& setup() override { return setup_; }
 
   Stored load(const std::string& key) override {
-    const Sight sight = Sight::of(ask({Question::Kind::Key, symbols_.keys.id_of(key)}));
-    return sight.value == kNo<ValueId> ? Stored{} : Stored{symbols_.values[sight.value], sight.expires};
+    const KeyView view = KeyView::of(ask({Question::Kind::Key, symbols_.keys.id_of(key)}));
+    return view.value == kNo<ValueId> ? Stored{} : Stored{symbols_.values[view.value], view.expires};
   }
   bool exists(const std::string& key) override {
     return ask({Question::Kind::Exists, symbols_.keys.id_of(key)}) != 0;
@@ -92,7 +92,7 @@ Effect Effects::outcome_of(const Keyspace& keys, const Value& reply) {
 }
 
 const Effect& Effects::work_out(CommandId command, const std::function<uint64_t(Question)>& answer) {
-  Interview interview(setup_, symbols_, answer, keeps_scripts_);
+  RecordingContext interview(setup_, symbols_, answer, keeps_scripts_);
   Keyspace keys(interview, symbols_.commands[command]);
   Effect outcome = outcome_of(keys, setup_.protocol.server->execute(keys.order.words, keys));
   if (interview.unknown_keys.size() == 1) {

@@ -3,25 +3,25 @@
 #include <functional>
 #include "sim/memo.hpp"
 #include "sim/servers/keyspace.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/servers/server_model.hpp"
 #include "sim/symbols.hpp"
 
 namespace locklab {
 
 /// As much of a key as a command can see.
-struct Sight {
+struct KeyView {
   ValueId value = kNo<ValueId>;
   bool expires = false;
 
   uint64_t bits() const { return uint64_t{index(value)} << 1U | (expires ? 1U : 0U); }
-  static Sight of(uint64_t bits) { return {id_at<ValueId>(bits >> 1U), (bits & 1U) != 0}; }
+  static KeyView of(uint64_t bits) { return {id_at<ValueId>(bits >> 1U), (bits & 1U) != 0}; }
 };
 
-/// What a command asks of its Surroundings. The answer is a number.
+/// What a command asks of its CommandContext. The answer is a number.
 struct Question {
   enum class Kind : uint8_t {
     None,
-    /// The bits of the key's Sight.
+    /// The bits of the key's KeyView.
     Key,
     Exists,
     /// Twice the ms; or if they are unknown, one more than twice the most that they can be.

@@ -6,7 +6,7 @@
 #include "results/errors.hpp"
 #include "results/time.hpp"
 #include "sim/occurrence.hpp"
-#include "sim/order.hpp"
+#include "sim/server_request.hpp"
 
 namespace locklab {
 
@@ -34,9 +34,9 @@ inline bool is_hidden(std::string_view key) { return key.starts_with('\0'); }
 inline bool is_shown(std::string_view key) { return !is_hidden(key) || key.starts_with(kHeldKey); }
 
 /// All that a command can depend on.
-class Surroundings {
+class CommandContext {
  public:
-  virtual ~Surroundings() = default;
+  virtual ~CommandContext() = default;
 
   virtual const Setup& setup() = 0;
   virtual Stored load(const std::string& key) = 0;
@@ -80,7 +80,7 @@ class Keyspace {
     bool is_changed() const { return is_written || expiry != Expiry::Kept; }
   };
 
-  Keyspace(Surroundings& in, const Order& of) : around(in), order(of) {}
+  Keyspace(CommandContext& in, const ServerRequest& of) : around(in), order(of) {}
 
   const std::optional<Value>& get(const std::string& key) { return touch(key).stored.value; }
   /// A command that asks no more than this does the same whoever has the key, and so is worked out less often.
@@ -127,8 +127,8 @@ class Keyspace {
   /// In the order of first use.
   const std::list<Touched>& touched() const { return touched_; }
 
-  Surroundings& around;
-  const Order& order;
+  CommandContext& around;
+  const ServerRequest& order;
 
   /// Channels, and what is published on them.
   std::vector<std::pair<std::string, Value>> messages;

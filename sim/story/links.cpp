@@ -6,7 +6,7 @@ namespace {
 
 /// A violation follows from the step just before it, and from what the other party had done by then. In a deadlock,
 /// what counts is that everybody has fallen silent.
-void tie_violation(const Fact& broken, Step& step, const Table<StepId, Step>& steps) {
+void tie_violation(const TraceEvent& broken, Step& step, const Table<StepId, Step>& steps) {
   if (steps.empty()) return;
   step.causes = {id_at<StepId>(steps.size() - 1)};
   std::map<LaneId, StepId> latest;
@@ -20,7 +20,7 @@ void tie_violation(const Fact& broken, Step& step, const Table<StepId, Step>& st
 
 }  // namespace
 
-void Links::on_sent(const Fact& fact, Step& step, StepId id) {
+void Links::on_sent(const TraceEvent& fact, Step& step, StepId id) {
   step.peers = lanes_.reached_by(fact.client, fact.node);
   calls_[{fact.client, fact.slot}] = {id, {}};
   for (size_t position = 0; position < step.peers.size(); ++position) {
@@ -29,7 +29,7 @@ void Links::on_sent(const Fact& fact, Step& step, StepId id) {
   }
 }
 
-void Links::on_arrival(const Fact& fact, Step& step, StepId id) {
+void Links::on_arrival(const TraceEvent& fact, Step& step, StepId id) {
   if (fact.was_blocked) {
     calls_[{fact.client, fact.slot}].answers[fact.node] = id;
     return;
@@ -39,9 +39,9 @@ void Links::on_arrival(const Fact& fact, Step& step, StepId id) {
   invariant(request != link.end(), "what arrives was sent");
   step.messages = {request->sent};
   Call& call = calls_[{fact.client, fact.slot}];
-  if (fact.kind == Fact::Kind::RequestLost) {
+  if (fact.kind == TraceEvent::Kind::RequestLost) {
     step.peers = {request->to};
-  } else if (call.sent == request->sent && fact.kind != Fact::Kind::Blocked) {
+  } else if (call.sent == request->sent && fact.kind != TraceEvent::Kind::Blocked) {
     call.answers[fact.node] = id;
   }
   link.erase(request);
@@ -51,8 +51,8 @@ void Links::forget_copies(NodeId node) {
   std::erase_if(copies_, [&](const auto& entry) { return world_.node_of(entry.first) == node; });
 }
 
-void Links::tie(const Fact& fact, Step& step, const Table<StepId, Step>& steps) {
-  using Kind = Fact::Kind;
+void Links::tie(const TraceEvent& fact, Step& step, const Table<StepId, Step>& steps) {
+  using Kind = TraceEvent::Kind;
   const auto id = id_at<StepId>(steps.size());
   const auto take_answer = [&](StepId answer) {
     step.messages.push_back(answer);

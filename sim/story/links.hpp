@@ -13,12 +13,12 @@ class Links {
   Links(const World& world, const Lanes& lanes) : world_(world), lanes_(lanes) {}
 
   /// Fills in the step's peers, messages and causes. It is about to be added to `steps`.
-  void tie(const Fact& fact, Step& step, const Table<StepId, Step>& steps);
+  void tie(const TraceEvent& fact, Step& step, const Table<StepId, Step>& steps);
   /// The primary's next step sends a batch to this store.
   void note_copy_sent(StoreId store, StepId next) { copies_[store].push_back(next); }
   /// The server's next step sends a message to this subscription.
-  void note_push(const Fact& pushed, StepId next) { pushes_[{pushed.client, pushed.slot}].push_back(next); }
-  void forget_pushes(const Fact& closed) { pushes_.erase({closed.client, closed.slot}); }
+  void note_push(const TraceEvent& pushed, StepId next) { pushes_[{pushed.client, pushed.slot}].push_back(next); }
+  void forget_pushes(const TraceEvent& closed) { pushes_.erase({closed.client, closed.slot}); }
 
  private:
   struct Request {
@@ -32,8 +32,8 @@ class Links {
     std::map<NodeId, StepId> answers;
   };
 
-  void on_sent(const Fact& fact, Step& step, StepId id);
-  void on_arrival(const Fact& fact, Step& step, StepId id);
+  void on_sent(const TraceEvent& fact, Step& step, StepId id);
+  void on_arrival(const TraceEvent& fact, Step& step, StepId id);
   void forget_copies(NodeId node);
 
   const World& world_;

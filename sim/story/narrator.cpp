@@ -5,8 +5,8 @@
 namespace locklab {
 namespace {
 
-StepKind step_kind(Fact::Kind kind) {
-  using Kind = Fact::Kind;
+StepKind step_kind(TraceEvent::Kind kind) {
+  using Kind = TraceEvent::Kind;
   switch (kind) {
     case Kind::Sent: return StepKind::Send;
     case Kind::RequestLost:
@@ -49,35 +49,35 @@ Narrator::Narrator(const World& world, DueTimes due)
   shown_ = trace_.first_states();
 }
 
-LaneId Narrator::lane_of(const Fact& fact) const {
-  if (fact.store != kNo<StoreId> && fact.kind != Fact::Kind::Broken) return lanes_.of(fact.store);
-  return fact.client != kNo<ClientId> && fact.kind != Fact::Kind::Rejected ? Lanes::of(fact.client)
-                                                                           : lanes_.of_primary(fact.node);
+LaneId Narrator::lane_of(const TraceEvent& fact) const {
+  if (fact.store != kNo<StoreId> && fact.kind != TraceEvent::Kind::Broken) return lanes_.of(fact.store);
+  return fact.client != kNo<ClientId> && fact.kind != TraceEvent::Kind::Rejected ? Lanes::of(fact.client)
+                                                                                 : lanes_.of_primary(fact.node);
 }
 
-std::string Narrator::why(const Fact& fact, LaneId lane) const {
+std::string Narrator::why(const TraceEvent& fact, LaneId lane) const {
   const bool is_on_a_machine = fact.store != kNo<StoreId> && !world_.is_disk(fact.store);
   return why_it_matters(
       world_, fact,
       {shown_[lane], is_on_a_machine ? lanes_.state_of(fact.store) : shown_[lane], causes_.contains(fact.client)});
 }
 
-void Narrator::add_step(StepKind kind, const Fact& fact, std::string text) {
+void Narrator::add_step(StepKind kind, const TraceEvent& fact, std::string text) {
   const LaneId lane = lane_of(fact);
   Step step{world_.scheduler.now(), kind, lane, std::move(text), wording_.label(fact), why(fact, lane)};
-  if (fact.kind == Fact::Kind::Sent) {
+  if (fact.kind == TraceEvent::Kind::Sent) {
     wording_.note_call(fact);
     if (const uint32_t line = world_.symbols.commands[fact.command].line; line != 0)
       step.source = world_.setup.protocol.place(line);
   }
   links_.tie(fact, step, trace_.steps);
-  if (fact.kind == Fact::Kind::Answered) step.text = wording_.answer(fact, !step.messages.empty());
+  if (fact.kind == TraceEvent::Kind::Answered) step.text = wording_.answer(fact, !step.messages.empty());
   trace_.steps.push_back(std::move(step));
   note_changes(fact.client, fact.node);
 }
 
 /// What a client concludes from a reply belongs to the step in which it gets the reply.
-void Narrator::add_outcome(StepKind kind, const Fact& fact) {
+void Narrator::add_outcome(StepKind kind, const TraceEvent& fact) {
   const std::string outcome = wording_.outcome(fact);
   Step* last = trace_.steps.empty() ? nullptr : &trace_.steps.back();
   if (last == nullptr || last->kind != StepKind::Receive || last->lane != Lanes::of(fact.client) ||
@@ -112,69 +112,69 @@ void Narrator::note_changes(ClientId client, NodeId node) {
   }
 }
 
-void Narrator::note_cause(const Fact& fact) {
+void Narrator::note_cause(const TraceEvent& fact) {
   const auto blame_missing = [&](const std::vector<LaneId>& before) {
     const std::vector<LaneId> after = lanes_.state_of(fact.store).owners;
     for (const LaneId owner : before) {
       const auto client = id_at<ClientId>(index(owner));
-      const bool gave_it_back = fact.kind == Fact::Kind::Executed && client == fact.client;
+      const bool gave_it_back = fact.kind == TraceEvent::Kind::Executed && client == fact.client;
       if (std::ranges::count(after, owner) == 0 && !gave_it_back) {
         causes_[client] = wording_.cause(fact, client, false);
       }
     }
   };
   switch (fact.kind) {
-    case Fact::Kind::Jumped:
+    case TraceEvent::Kind::Jumped:
       if (world_.server_kind().nature != Nature::Consensus) jumped_.insert(fact.node);
       break;
-    case Fact::Kind::Expired:
-    case Fact::Kind::Evicted:
+    case TraceEvent::Kind::Expired:
+    case TraceEvent::Kind::Evicted:
       if (world_.state.stores[fact.store].follows && world_.state.nodes[fact.node].is_up) break;
       causes_[fact.owner] = wording_.cause(fact, fact.owner, jumped_.contains(fact.node));
       std::erase(owners_when_deposed_[fact.node], Lanes::of(fact.owner));
       break;
-    case Fact::Kind::Executed:
-    case Fact::Kind::Stopped: blame_missing(shown_[lanes_.of(fact.store)].owners); break;
-    case Fact::Kind::Deposed: owners_when_deposed_[fact.node] = shown_[lanes_.of(fact.store)].owners; break;
-    case Fact::Kind::Promoted: blame_missing(owners_when_deposed_[fact.node]); break;
+    case TraceEvent::Kind::Executed:
+    case TraceEvent::Kind::Stopped: blame_missing(shown_[lanes_.of(fact.store)].owners); break;
+    case TraceEvent::Kind::Deposed: owners_when_deposed_[fact.node] = shown_[lanes_.of(fact.store)].owners; break;
+    case TraceEvent::Kind::Promoted: blame_missing(owners_when_deposed_[fact.node]); break;
     default: break;
   }
   // What it lost in an earlier try no longer matters. A wait in a line is one try, however many calls it has.
   const bool is_trying = world_.server_kind().nature == Nature::Consensus
-                             ? fact.kind == Fact::Kind::Began || fact.kind == Fact::Kind::Denied
-                             : fact.kind == Fact::Kind::Sent && fact.slot == world_.roles[fact.client].slot &&
+                             ? fact.kind == TraceEvent::Kind::Began || fact.kind == TraceEvent::Kind::Denied
+                             : fact.kind == TraceEvent::Kind::Sent && fact.slot == world_.roles[fact.client].slot &&
                                    world_.state.contenders[fact.client].stage == Stage::Acquiring;
   if (is_trying) causes_.erase(fact.client);
 }
 
-void Narrator::observe(const Fact& fact) {
+void Narrator::observe(const TraceEvent& fact) {
   note_cause(fact);
   switch (fact.kind) {
-    case Fact::Kind::Began:
-    case Fact::Kind::Roused:
-    case Fact::Kind::GaveUpCall:
-    case Fact::Kind::DeadlineCame:
-    case Fact::Kind::DeadlineCancelled: return;
-    case Fact::Kind::CopySent: return links_.note_copy_sent(fact.store, id_at<StepId>(trace_.steps.size()));
-    case Fact::Kind::Pushed: return links_.note_push(fact, id_at<StepId>(trace_.steps.size()));
-    case Fact::Kind::Unsubscribed: return links_.forget_pushes(fact);
-    case Fact::Kind::TaskBegan: return wording_.note_task(fact);
-    case Fact::Kind::Broken: return on_broken(fact);
-    case Fact::Kind::Acquired: return add_outcome(StepKind::Acquire, fact);
-    case Fact::Kind::Denied:
-    case Fact::Kind::TimerRead:
-    case Fact::Kind::ToldLost: return add_outcome(StepKind::Note, fact);
-    case Fact::Kind::Answered: return add_step(StepKind::Receive, fact, "");
+    case TraceEvent::Kind::Began:
+    case TraceEvent::Kind::Roused:
+    case TraceEvent::Kind::GaveUpCall:
+    case TraceEvent::Kind::DeadlineCame:
+    case TraceEvent::Kind::DeadlineCancelled: return;
+    case TraceEvent::Kind::CopySent: return links_.note_copy_sent(fact.store, id_at<StepId>(trace_.steps.size()));
+    case TraceEvent::Kind::Pushed: return links_.note_push(fact, id_at<StepId>(trace_.steps.size()));
+    case TraceEvent::Kind::Unsubscribed: return links_.forget_pushes(fact);
+    case TraceEvent::Kind::TaskBegan: return wording_.note_task(fact);
+    case TraceEvent::Kind::Broken: return on_broken(fact);
+    case TraceEvent::Kind::Acquired: return add_outcome(StepKind::Acquire, fact);
+    case TraceEvent::Kind::Denied:
+    case TraceEvent::Kind::TimerRead:
+    case TraceEvent::Kind::ToldLost: return add_outcome(StepKind::Note, fact);
+    case TraceEvent::Kind::Answered: return add_step(StepKind::Receive, fact, "");
     default: break;
   }
   const bool is_nobodys = fact.owner == world_.setup.probe() && !world_.state.progress.is_probing();
-  if (fact.kind == Fact::Kind::Expired && (world_.is_disk(fact.store) || is_nobodys)) return;
-  if (fact.kind == Fact::Kind::Disconnected && fact.amount == 0) return;
+  if (fact.kind == TraceEvent::Kind::Expired && (world_.is_disk(fact.store) || is_nobodys)) return;
+  if (fact.kind == TraceEvent::Kind::Disconnected && fact.amount == 0) return;
   add_step(step_kind(fact.kind), fact, wording_.sentence(fact));
   close_overlaps(false);
 }
 
-void Narrator::on_broken(const Fact& fact) {
+void Narrator::on_broken(const TraceEvent& fact) {
   const Instant now = world_.scheduler.now();
   const std::string text = wording_.violation(fact);
   const bool is_first = std::ranges::count(trace_.violations, fact.property, &Violation::property) == 0;

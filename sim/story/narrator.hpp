@@ -14,7 +14,7 @@ class Narrator : public Observer {
  public:
   Narrator(const World& world, DueTimes due);
 
-  void observe(const Fact& fact) override;
+  void observe(const TraceEvent& fact) override;
 
   /// After each event, since its client may finish after the last fact about it.
   void catch_up(ClientId client);
@@ -32,14 +32,14 @@ class Narrator : public Observer {
     bool is_summarised;
   };
 
-  LaneId lane_of(const Fact& fact) const;
-  std::string why(const Fact& fact, LaneId lane) const;
-  void add_step(StepKind kind, const Fact& fact, std::string text);
-  void add_outcome(StepKind kind, const Fact& fact);
+  LaneId lane_of(const TraceEvent& fact) const;
+  std::string why(const TraceEvent& fact, LaneId lane) const;
+  void add_step(StepKind kind, const TraceEvent& fact, std::string text);
+  void add_outcome(StepKind kind, const TraceEvent& fact);
   /// In the lanes of the client's process and of the node, which are all that a fact about them can touch.
   void note_changes(ClientId client, NodeId node);
-  void note_cause(const Fact& fact);
-  void on_broken(const Fact& fact);
+  void note_cause(const TraceEvent& fact);
+  void on_broken(const TraceEvent& fact);
   void close_overlaps(bool has_run_ended);
 
   const World& world_;

@@ -5,7 +5,7 @@
 namespace locklab {
 namespace {
 
-std::string why_sent(const World& world, const Fact& fact, bool has_lost_key) {
+std::string why_sent(const World& world, const TraceEvent& fact, bool has_lost_key) {
   const Phase phase = world.phase_of(fact.client, fact.slot);
   if (phase == Phase::Acquire) return world.counters[fact.client].calls[phase] == 1 ? "It asks for the lock." : "";
   if (phase == Phase::Task) {
@@ -28,7 +28,7 @@ std::string why_owner_changed(const World& world, const Circumstances& around) {
   return "";
 }
 
-std::string why_executed(const World& world, const Fact& fact, const Circumstances& around) {
+std::string why_executed(const World& world, const TraceEvent& fact, const Circumstances& around) {
   if (world.server_kind().nature != Nature::Cache) return why_owner_changed(world, around);
   const auto lock = id_at<KeyId>(index(world.roles[fact.client].lock));
   const auto lock_in = [&](const LaneState& state) {
@@ -58,7 +58,7 @@ std::string why_executed(const World& world, const Fact& fact, const Circumstanc
              : fmt::format("The key is {}'s, and stays as it is.", world.setup.name(writer));
 }
 
-std::string why_key_went(const World& world, const Fact& fact) {
+std::string why_key_went(const World& world, const TraceEvent& fact) {
   const Contender& owner = world.state.contenders[fact.owner];
   const std::string name = world.setup.name(fact.owner);
   if (world.state.stores[fact.store].follows) {
@@ -83,8 +83,8 @@ std::string why_broken(Property property) {
 
 }  // namespace
 
-std::string why_it_matters(const World& world, const Fact& fact, const Circumstances& around) {
-  using Kind = Fact::Kind;
+std::string why_it_matters(const World& world, const TraceEvent& fact, const Circumstances& around) {
+  using Kind = TraceEvent::Kind;
   const bool is_consensus = world.server_kind().nature == Nature::Consensus;
   const bool has_lost_keys = around.after.keys.size() < around.before.keys.size();
   switch (fact.kind) {

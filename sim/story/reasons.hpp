@@ -15,6 +15,6 @@ struct Circumstances {
 };
 
 /// Why the fact matters, in a sentence or two. Empty if there is nothing to add.
-std::string why_it_matters(const World& world, const Fact& fact, const Circumstances& around);
+std::string why_it_matters(const World& world, const TraceEvent& fact, const Circumstances& around);
 
 }  // namespace locklab

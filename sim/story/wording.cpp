@@ -5,7 +5,7 @@
 namespace locklab {
 namespace {
 
-using Kind = Fact::Kind;
+using Kind = TraceEvent::Kind;
 
 std::string reply_in_words(const Value& reply) {
   if (reply.failed() && reply.text == "timeout") return "a timeout";
@@ -27,11 +27,11 @@ std::string replies_in_words(const std::vector<Value>& replies) {
 
 }  // namespace
 
-void Wording::note_task(const Fact& began) {
+void Wording::note_task(const TraceEvent& began) {
   tasks_[{began.client, began.slot}] = world_.symbols.values[began.value].text;
 }
 
-void Wording::note_call(const Fact& sent) {
+void Wording::note_call(const TraceEvent& sent) {
   fan_outs_.erase({sent.client, sent.slot});
   if (sent.node == kNo<NodeId>) fan_outs_.insert({sent.client, sent.slot});
 }
@@ -40,24 +40,24 @@ std::string Wording::name(StoreId store) const {
   return world_.setup.name(world_.node_of(store), world_.which(store));
 }
 
-std::string Wording::caller(const Fact& fact) const {
+std::string Wording::caller(const TraceEvent& fact) const {
   const auto task = tasks_.find({fact.client, fact.slot});
   return task == tasks_.end() ? name(fact.client) : name(fact.client) + "'s " + task->second;
 }
 
-std::string Wording::nickname(const Fact& fact) const {
+std::string Wording::nickname(const TraceEvent& fact) const {
   return name(fact.client) + "'s " +
          world_.setup.protocol.server->nickname(world_.symbols.commands[fact.command].words);
 }
 
-std::string Wording::key_of(const Fact& fact) const {
+std::string Wording::key_of(const TraceEvent& fact) const {
   const bool is_the_lock =
       world_.server_kind().nature != Nature::Cache || (fact.key == KeyId{} && world_.setup.workload.keys == 1);
   return name(fact.owner) + "'s " + world_.server_kind().lease +
          (is_the_lock ? "" : " " + world_.symbols.keys[fact.key]);
 }
 
-std::string Wording::ends_of_cut(const Fact& fact) const {
+std::string Wording::ends_of_cut(const TraceEvent& fact) const {
   if (fact.client == kNo<ClientId>) return name(fact.store) + " to its primary";
   std::vector<std::string> nodes;
   for (const NodeId node : ids(world_.state.nodes)) {
@@ -66,7 +66,7 @@ std::string Wording::ends_of_cut(const Fact& fact) const {
   return process(fact.client) + " to " + listed(nodes);
 }
 
-std::string Wording::sentence(const Fact& fact) const {
+std::string Wording::sentence(const TraceEvent& fact) const {
   if (fact.kind <= Kind::ReplyLost) return about_call(fact);
   if (fact.kind == Kind::Cut) return "a partition cuts the link from " + ends_of_cut(fact);
   if (fact.kind == Kind::Healed) return "the link from " + ends_of_cut(fact) + " is back";
@@ -80,7 +80,7 @@ std::string Wording::sentence(const Fact& fact) const {
   return fmt::format("{}'s clock jumps {} by {}", machine, fact.amount < 0 ? "back" : "forward", size);
 }
 
-std::string Wording::about_call(const Fact& fact) const {
+std::string Wording::about_call(const TraceEvent& fact) const {
   const std::string how = fact.fault == FaultKind::Partition ? " in the partition" : "";
   switch (fact.kind) {
     case Kind::Sent:
@@ -108,7 +108,7 @@ std::string Wording::about_call(const Fact& fact) const {
   }
 }
 
-std::string Wording::about_client(const Fact& fact) const {
+std::string Wording::about_client(const TraceEvent& fact) const {
   const std::string who = name(fact.client);
   switch (fact.kind) {
     case Kind::Left: return who + " finishes its work";
@@ -139,7 +139,7 @@ std::string Wording::about_client(const Fact& fact) const {
   }
 }
 
-std::string Wording::about_server(const Fact& fact) const {
+std::string Wording::about_server(const TraceEvent& fact) const {
   const std::string server = world_.is_disk(fact.store) ? primary(fact.node) : name(fact.store);
   switch (fact.kind) {
     case Kind::Expired: return fmt::format("{} expires on {}", key_of(fact), server);
@@ -159,7 +159,7 @@ std::string Wording::about_server(const Fact& fact) const {
   }
 }
 
-std::string Wording::deposition(const Fact& fact) const {
+std::string Wording::deposition(const TraceEvent& fact) const {
   std::vector<std::string> loyal;
   for (const ProcessId process : ids(world_.setup.clients)) {
     if ((world_.state.processes[process].stale_at & just(fact.node)) != 0) {
@@ -172,7 +172,7 @@ std::string Wording::deposition(const Fact& fact) const {
   return fmt::format("the primary, {}, is cut off from all but {}", name(fact.store), listed(loyal));
 }
 
-std::string Wording::answer(const Fact& answered, bool has_reply) const {
+std::string Wording::answer(const TraceEvent& answered, bool has_reply) const {
   if (answered.value == kNo<ValueId>) {
     return caller(answered) + (has_reply ? " gets its reply" : " stops waiting for a reply");
   }
@@ -181,7 +181,7 @@ std::string Wording::answer(const Fact& answered, bool has_reply) const {
   return caller(answered) + " gets " + (is_fan_out ? replies_in_words(reply.items) : reply_in_words(reply));
 }
 
-std::string Wording::outcome(const Fact& fact) const {
+std::string Wording::outcome(const TraceEvent& fact) const {
   switch (fact.kind) {
     case Kind::Acquired:
       return fact.amount == 0 ? "holds the lock" : fmt::format("holds the lock with fencing token {}", fact.amount);
@@ -191,7 +191,7 @@ std::string Wording::outcome(const Fact& fact) const {
   }
 }
 
-std::string Wording::label(const Fact& fact) const {
+std::string Wording::label(const TraceEvent& fact) const {
   switch (fact.kind) {
     case Kind::Sent: return world_.setup.protocol.server->caption(world_.symbols.commands[fact.command].words);
     case Kind::Executed:
@@ -240,7 +240,7 @@ std::string Wording::label(const Fact& fact) const {
              : fmt::format("{}'s lock is {}", name(fact.owner), fact.value == kNo<ValueId> ? "removed" : "altered");
 }
 
-std::string Wording::deadlock(const Fact& broken) const {
+std::string Wording::deadlock(const TraceEvent& broken) const {
   const std::string wait = in_words(world_.recovery_time);
   const std::string text =
       broken.amount != 0 ? fmt::format("A new client could not get the lock after {} in which nobody worked", wait)
@@ -249,7 +249,7 @@ std::string Wording::deadlock(const Fact& broken) const {
   return text + what_is_left(broken);
 }
 
-std::string Wording::failed_release(const Fact& broken) const {
+std::string Wording::failed_release(const TraceEvent& broken) const {
   if (broken.client != world_.setup.probe()) {
     return fmt::format("{}'s release had not returned after {}, with no fault", name(broken.client),
                        in_words(world_.setup.release_limit()));
@@ -258,7 +258,7 @@ std::string Wording::failed_release(const Fact& broken) const {
                      broken.amount != 0 ? "could not get" : "had to wait for", what_is_left(broken));
 }
 
-std::string Wording::what_is_left(const Fact& broken) const {
+std::string Wording::what_is_left(const TraceEvent& broken) const {
   for (const NodeId node : ids(world_.state.nodes)) {
     const Entry entry = world_.peek(world_.store(node, world_.state.nodes[node].primary),
                                     id_at<KeyId>(index(world_.roles[broken.client].lock)));
@@ -269,7 +269,7 @@ std::string Wording::what_is_left(const Fact& broken) const {
   return "";
 }
 
-std::string Wording::violation(const Fact& broken) const {
+std::string Wording::violation(const TraceEvent& broken) const {
   switch (broken.property) {
     case Property::MutualExclusion:
       return fmt::format("{} and {} both hold the lock", name(broken.owner), name(broken.client));
@@ -293,7 +293,7 @@ std::string Wording::violation(const Fact& broken) const {
   return fmt::format("{} items were sold, but the stock went from {} to {}", lock.sold, at_first, lock.stock);
 }
 
-std::string Wording::cause(const Fact& fact, ClientId owner, bool has_clock_jumped) const {
+std::string Wording::cause(const TraceEvent& fact, ClientId owner, bool has_clock_jumped) const {
   // What a transaction loses is its lock on a row, and not the row.
   const bool is_in_transaction = world_.server_kind().nature == Nature::Database &&
                                  (fact.key == kNo<KeyId> || is_hidden(world_.symbols.keys[fact.key]));

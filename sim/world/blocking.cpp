@@ -4,7 +4,7 @@ namespace locklab::blocking {
 namespace {
 
 /// Gives its request, and the label that its reply is named after.
-std::pair<Blocked, Label> unpark(World& w, size_t position) {
+std::pair<Blocked, ChoiceId> unpark(World& w, size_t position) {
   Blocked blocked = w.state.blocked[position];
   w.state.blocked.erase(w.state.blocked.begin() + static_cast<ptrdiff_t>(position));
   w.cancel(blocked.deadline);
@@ -21,7 +21,7 @@ void answer(World& w, size_t position, const Effect* effect) {
 
 }  // namespace
 
-void park(World& w, StoreId store, const Event& request, const Effect* effect, const Label& origin) {
+void park(World& w, StoreId store, const Event& request, const Effect* effect, const ChoiceId& origin) {
   const Duration wait = effect != nullptr ? *effect->blocks : kForever;
   w.tally.singled_out_a_node = true;
   w.blocked_origins[{request.client, request.slot, request.node}] = origin;
@@ -34,16 +34,16 @@ void park(World& w, StoreId store, const Event& request, const Effect* effect, c
   if (wait != kForever) {
     blocked.deadline =
         w.post({.kind = Event::Kind::Unblock, .node = request.node, .slot = request.slot, .client = request.client},
-               clocks::real(w, request.node, Range(wait)), origin.about(Topic::Block));
+               clocks::real(w, request.node, Range(wait)), origin.about(ChoiceKind::Block));
   }
   w.state.blocked.push_back(blocked);
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::Blocked,
-                .client = request.client,
-                .node = request.node,
-                .store = store,
-                .slot = request.slot,
-                .command = CommandId{request.detail}};
+    return TraceEvent{.kind = TraceEvent::Kind::Blocked,
+                      .client = request.client,
+                      .node = request.node,
+                      .store = store,
+                      .slot = request.slot,
+                      .command = CommandId{request.detail}};
   });
   if (!blocked.awaits_replicas) line::on_block(w, request.client, request.slot);
 }

@@ -7,7 +7,7 @@ bool is_for(const World& w, const Event& event, ProcessId process, Slot slot) {
   return event.kind == Event::Kind::Push && event.slot == slot && w.process_of(event.client) == process;
 }
 
-Fact fact_about(Fact::Kind kind, const Event& push) {
+TraceEvent fact_about(TraceEvent::Kind kind, const Event& push) {
   return {.kind = kind, .client = push.client, .node = push.node, .slot = push.slot, .value = ValueId{push.detail}};
 }
 
@@ -20,9 +20,9 @@ void send_to(World& w, const Listener& listener, ValueId message) {
              .client = listener.client,
              .detail = index(message)};
   push.place = w.task(w.process_of(push.client), push.slot).pushes++;
-  if (push.place == UINT16_MAX) throw CannotTell("too many messages are on their way to one subscriber");
-  w.tell([&] { return fact_about(Fact::Kind::Pushed, push); });
-  const Label label = w.label(Topic::Push, push.client, kNo<Phase>, ++w.counters[push.client].pushes);
+  if (push.place == UINT16_MAX) throw Inconclusive("too many messages are on their way to one subscriber");
+  w.tell([&] { return fact_about(TraceEvent::Kind::Pushed, push); });
+  const ChoiceId label = w.label(ChoiceKind::Push, push.client, kNo<Phase>, ++w.counters[push.client].pushes);
   w.origins[w.post(push, w.setup.network.latency, label)] = label;
 }
 
@@ -45,18 +45,23 @@ void publish(World& w, StoreId store, KeyId channel, ValueId message) {
 }
 
 void on_push(World& w, Event push, EventId id) {
-  Label origin = w.origins[id];
+  ChoiceId origin = w.origins[id];
   const links::Arrival arrival = links::arrive(w, push, origin);
-  if (arrival == links::Arrival::IsHeld) return w.tell([&] { return fact_about(Fact::Kind::PushDelayed, push); });
+  if (arrival == links::Arrival::IsHeld)
+    return w.tell([&] { return fact_about(TraceEvent::Kind::PushDelayed, push); });
   if (--w.task(w.process_of(push.client), push.slot).pushes != 0) links::leave(w, push);
-  if (arrival == links::Arrival::IsLost) return w.tell([&] { return fact_about(Fact::Kind::PushLost, push); });
-  processes::offer(
-      w, {.kind = Cue::Kind::Message, .slot = push.slot, .client = push.client, .value = ValueId{push.detail}});
+  if (arrival == links::Arrival::IsLost)
+    return w.tell([&] { return fact_about(TraceEvent::Kind::PushLost, push); });
+  processes::offer(w, {.kind = PendingInput::Kind::Message,
+                       .slot = push.slot,
+                       .client = push.client,
+                       .value = ValueId{push.detail}});
 }
 
 void unsubscribe(World& w, ProcessId process, Slot slot) {
-  w.tell(
-      [&] { return Fact{.kind = Fact::Kind::Unsubscribed, .client = w.task(process, slot).client, .slot = slot}; });
+  w.tell([&] {
+    return TraceEvent{.kind = TraceEvent::Kind::Unsubscribed, .client = w.task(process, slot).client, .slot = slot};
+  });
   std::erase_if(w.state.listeners, [&](const Listener& listener) {
     return listener.slot == slot && w.process_of(listener.client) == process;
   });

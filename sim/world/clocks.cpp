@@ -8,7 +8,7 @@ constexpr int64_t kMillion = 1'000'000;
 constexpr Duration kEpoch = 1'700'000'000s;
 
 /// Steps a node's wall clock forward by `by`, so its keys' deadlines come that much sooner. Gives the step.
-Range step_node(World& w, NodeId node, Range by, const Label& label) {
+Range step_node(World& w, NodeId node, Range by, const ChoiceId& label) {
   std::vector<EventId> deadlines;
   for (const EventId id : ids(w.state.events)) {
     if (w.state.events[id].kind == Event::Kind::Expire && w.state.events[id].node == node &&
@@ -19,16 +19,17 @@ Range step_node(World& w, NodeId node, Range by, const Label& label) {
   const Range moved = w.scheduler.shift(deadlines, {-by.high, -by.low}, label);
   w.node_clocks[node].wall_offset -= moved.low;
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::Jumped, .node = node, .amount = -moved.low.count(), .fault = label.fault};
+    return TraceEvent{
+        .kind = TraceEvent::Kind::Jumped, .node = node, .amount = -moved.low.count(), .fault = label.fault};
   });
   return {-moved.high, -moved.low};
 }
 
-Label label_for(const World& w, ProcessId process, Topic topic, FaultKind fault) {
-  return {.topic = topic, .fault = fault, .client = w.first_client(process)};
+ChoiceId label_for(const World& w, ProcessId process, ChoiceKind topic, FaultKind fault) {
+  return {.kind = topic, .fault = fault, .client = w.first_client(process)};
 }
-Label label_for(const World& /*w*/, NodeId node, Topic topic, FaultKind fault) {
-  return {.topic = topic, .fault = fault, .node = node};
+ChoiceId label_for(const World& /*w*/, NodeId node, ChoiceKind topic, FaultKind fault) {
+  return {.kind = topic, .fault = fault, .node = node};
 }
 
 template <class Machine>
@@ -36,7 +37,8 @@ MachineClock first_clock(World& w, Machine machine) {
   const Fault& skew = w.fault(FaultKind::ClockSkew);
   if (!skew.is_on() || !skew.may_hit(machine)) return {};
   return {
-      w.scheduler.shift({}, {-skew.max, skew.max}, label_for(w, machine, Topic::Length, FaultKind::ClockSkew)).low};
+      w.scheduler.shift({}, {-skew.max, skew.max}, label_for(w, machine, ChoiceKind::Length, FaultKind::ClockSkew))
+          .low};
 }
 
 template <class Machine>
@@ -45,7 +47,7 @@ int32_t pick_rate(World& w, Machine machine) {
   if (!drift.is_on() || !drift.may_hit(machine)) return 0;
   const auto most = static_cast<int32_t>(drift.drift_ppm);
   return std::array{0, most, -most}.at(
-      w.scheduler.choose(3, label_for(w, machine, Topic::Which, FaultKind::ClockDrift)));
+      w.scheduler.choose(3, label_for(w, machine, ChoiceKind::Which, FaultKind::ClockDrift)));
 }
 
 template <class Machine>
@@ -86,14 +88,15 @@ Duration read(World& w, NodeId node) {
   return read_monotonic(w, node, w.node_clocks[node]) + kEpoch + w.node_clocks[node].wall_offset;
 }
 
-bool jump(World& w, const Label& label) {
+bool jump(World& w, const ChoiceId& label) {
   const Fault& fault = w.fault(FaultKind::ClockJump);
-  const bool is_forward = fault.direction == Direction::Both ? w.scheduler.choose(2, label.about(Topic::Which)) == 0
-                                                             : fault.direction == Direction::Forward;
+  const bool is_forward = fault.direction == Direction::Both
+                              ? w.scheduler.choose(2, label.about(ChoiceKind::Which)) == 0
+                              : fault.direction == Direction::Forward;
   const Range by = is_forward ? Range(fault.min, fault.max) : Range(-fault.max, -fault.min);
   if (faults::picks_server(w, label)) {
     const NodeId node = faults::pick_node(w, label);
-    const Range step = step_node(w, node, by, label.about(Topic::Length));
+    const Range step = step_node(w, node, by, label.about(ChoiceKind::Length));
     Node& jumped = w.state.nodes[node];
     if (jumped.is_up && w.fault(FaultKind::Failover).is_on() && w.setup.servers.replicas != 0) {
       jumped.lead = {jumped.lead.low + step.low, jumped.lead.high + step.high};
@@ -101,25 +104,25 @@ bool jump(World& w, const Label& label) {
     return true;
   }
   const ProcessId process = faults::pick_process(w, label);
-  const Duration step = w.scheduler.shift({}, by, label.about(Topic::Length)).low;
+  const Duration step = w.scheduler.shift({}, by, label.about(ChoiceKind::Length)).low;
   w.clocks[process].wall_offset += step;
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::Jumped,
-                .client = w.first_client(process),
-                .amount = step.count(),
-                .fault = label.fault};
+    return TraceEvent{.kind = TraceEvent::Kind::Jumped,
+                      .client = w.first_client(process),
+                      .amount = step.count(),
+                      .fault = label.fault};
   });
   return true;
 }
 
 // Expiry replicates as an absolute time. The replica's clock has made none of the primary's jumps, and with skew
 // the two may each be off by the most, in opposite ways.
-void change_hands(World& w, NodeId node, const Label& origin) {
+void change_hands(World& w, NodeId node, const ChoiceId& origin) {
   const Fault& skew = w.fault(FaultKind::ClockSkew);
   const Duration apart = skew.is_on() && skew.may_hit(node) ? 2 * skew.max : 0ms;
   const Range lead = std::exchange(w.state.nodes[node].lead, {});
   const Range by(-lead.high - apart, -lead.low + apart);
-  if (by != Range{}) step_node(w, node, by, origin.about(Topic::Length, FaultKind::ClockSkew));
+  if (by != Range{}) step_node(w, node, by, origin.about(ChoiceKind::Length, FaultKind::ClockSkew));
 }
 
 }  // namespace locklab::clocks

@@ -12,15 +12,15 @@ void note_for_release_frees(World& w) {
   w.state.progress.has_had_fault = w.setup.check.has(Property::ReleaseFrees);
 }
 
-void begin_pause(World& w, ProcessId process, const Label& label) {
+void begin_pause(World& w, ProcessId process, const ChoiceId& label) {
   const Fault& pause = w.fault(FaultKind::Pause);
   const ClientId client = w.first_client(process);
   w.state.processes[process].is_paused = true;
   processes::drop_echoes(w, process);
   recovery::begin_busy(w);
   w.origins[w.post({.kind = Event::Kind::Wake, .client = client}, {pause.min, pause.max},
-                   label.about(Topic::Length))] = label;
-  w.tell([&] { return Fact{.kind = Fact::Kind::Paused, .client = client}; });
+                   label.about(ChoiceKind::Length))] = label;
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Paused, .client = client}; });
 }
 
 bool may_pause(const World& w, ProcessId process) {
@@ -29,24 +29,24 @@ bool may_pause(const World& w, ProcessId process) {
          w.fault(FaultKind::Pause).may_hit(process);
 }
 
-bool falls_during(During during, Stage stage, const Cue& cue, Phase phase) {
+bool falls_during(During during, Stage stage, const PendingInput& cue, Phase phase) {
   switch (during) {
     case During::Any: return true;
-    case During::AcquireReply: return cue.kind == Cue::Kind::Reply && phase == Phase::Acquire;
+    case During::AcquireReply: return cue.kind == PendingInput::Kind::Reply && phase == Phase::Acquire;
     case During::Work: return stage == Stage::Working;
     case During::Release: return stage == Stage::Releasing;
   }
   return false;
 }
 
-bool pause_now(World& w, const Label& label) {
+bool pause_now(World& w, const ChoiceId& label) {
   const ProcessId process = pick_process(w, label);
   if (!may_pause(w, process)) return false;
   begin_pause(w, process, label);
   return true;
 }
 
-bool crash(World& w, const Label& label) {
+bool crash(World& w, const ChoiceId& label) {
   const ProcessId process = pick_process(w, label);
   Process& me = w.state.processes[process];
   if (me.history == kNo<HistoryId>) return false;
@@ -60,14 +60,14 @@ bool crash(World& w, const Label& label) {
   for (uint32_t thread = 0; thread < w.setup.workload.threads; ++thread) {
     workload::retire(w, id_at<ClientId>(index(first) + thread), Stage::Dead);
   }
-  w.tell([&] { return Fact{.kind = Fact::Kind::Crashed, .client = first}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Crashed, .client = first}; });
   return true;
 }
 
 /// Any set but the empty one: its lowest node, and then each higher one in or out.
-NodeSet pick_nodes(World& w, Label label) {
+NodeSet pick_nodes(World& w, ChoiceId label) {
   const auto count = static_cast<uint32_t>(w.state.nodes.size());
-  label = label.about(Topic::Target);
+  label = label.about(ChoiceKind::Target);
   const uint32_t lowest = w.scheduler.choose(count, label);
   NodeSet nodes = 1U << lowest;
   for (uint32_t node = lowest + 1; node < count; ++node) {
@@ -77,13 +77,13 @@ NodeSet pick_nodes(World& w, Label label) {
   return nodes;
 }
 
-bool partition(World& w, const Label& label) {
+bool partition(World& w, const ChoiceId& label) {
   const Fault& fault = w.fault(FaultKind::Partition);
   Event heal{.kind = Event::Kind::Heal};
-  Fact cut{.kind = Fact::Kind::Cut};
+  TraceEvent cut{.kind = TraceEvent::Kind::Cut};
   if (w.setup.servers.replicas != 0 && picks_server(w, label)) {
     heal.node = cut.node = pick_node(w, label);
-    heal.detail = 1 + w.scheduler.choose(w.setup.servers.replicas, label.about(Topic::Which));
+    heal.detail = 1 + w.scheduler.choose(w.setup.servers.replicas, label.about(ChoiceKind::Which));
     // After a failover, the first primary stands in the place of the replica that took over.
     if (heal.detail == w.state.nodes[heal.node].primary && !w.setup.is_format_1) heal.detail = 0;
     cut.store = w.store(heal.node, heal.detail);
@@ -95,15 +95,15 @@ bool partition(World& w, const Label& label) {
     w.state.processes[process].cut_from |= cut.nodes;
   }
   recovery::begin_busy(w);
-  w.origins[w.post(heal, {fault.min, fault.max}, label.about(Topic::Length))] = label;
+  w.origins[w.post(heal, {fault.min, fault.max}, label.about(ChoiceKind::Length))] = label;
   w.tell([&] { return cut; });
   return true;
 }
 
-void heal_replica(World& w, StoreId id, const Label& origin) {
+void heal_replica(World& w, StoreId id, const ChoiceId& origin) {
   Store& store = w.state.stores[id];
   --store.cuts;
-  w.tell([&] { return Fact{.kind = Fact::Kind::Healed, .node = w.node_of(id), .store = id}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Healed, .node = w.node_of(id), .store = id}; });
   if (store.cuts == 0) replication::on_heal(w, id, origin);
 }
 
@@ -113,11 +113,11 @@ void heal_client(World& w, ClientId client, NodeSet nodes) {
     if (other.kind == Event::Kind::Heal && other.client == client) still_cut |= other.detail;
   }
   w.state.processes[w.process_of(client)].cut_from = still_cut;
-  w.tell([&] { return Fact{.kind = Fact::Kind::Healed, .client = client, .nodes = nodes}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Healed, .client = client, .nodes = nodes}; });
   links::on_heal(w, w.process_of(client));
 }
 
-bool strike(World& w, FaultKind kind, const Label& label) {
+bool strike(World& w, FaultKind kind, const ChoiceId& label) {
   switch (kind) {
     case FaultKind::Pause: return pause_now(w, label);
     case FaultKind::Crash: return crash(w, label);
@@ -137,8 +137,8 @@ void plan_strikes(World& w, FaultKind kind) {
     return;
   }
   for (uint32_t number = 1; number <= fault.count; ++number) {
-    const Label label{.topic = Topic::Strike, .fault = kind, .number = number};
-    const EventId id = w.place({.kind = Event::Kind::Strike, .detail = index(kind)});
+    const ChoiceId label{.kind = ChoiceKind::Inject, .fault = kind, .number = number};
+    const EventId id = w.place({.kind = Event::Kind::Inject, .detail = index(kind)});
     w.origins[id] = label;
     if (fault.at) {
       w.scheduler.add(id, *fault.at, label);
@@ -158,7 +158,7 @@ void plan(World& w) {
   if (w.fault(FaultKind::ClockDrift).is_on() || w.fault(FaultKind::ClockSkew).is_on()) note_for_release_frees(w);
 }
 
-void on_strike(World& w, const Label& label) {
+void on_strike(World& w, const ChoiceId& label) {
   const FaultKind kind = label.fault;
   if (needs_occasion(kind) && kind != FaultKind::Pause) {
     ++strikes_left(w, kind);  // pinned to a time, so it waits for the next call
@@ -168,14 +168,15 @@ void on_strike(World& w, const Label& label) {
   if (!w.tally.was_futile) count(w, kind);
 }
 
-bool pauses_before(World& w, const Cue& cue) {
-  const bool is_release = cue.kind == Cue::Kind::Release;
-  if (cue.kind == Cue::Kind::Start || cue.kind == Cue::Kind::Acquire ||
+bool pauses_before(World& w, const PendingInput& cue) {
+  const bool is_release = cue.kind == PendingInput::Kind::Release;
+  if (cue.kind == PendingInput::Kind::Start || cue.kind == PendingInput::Kind::Acquire ||
       (is_release && !may_pause_before_release(w))) {
     return false;
   }
-  const Phase phase = cue.kind == Cue::Kind::WorkEnd ? Phase::Work : w.phase_of(cue.client, cue.slot);
-  Label label = w.label(Topic::Strike, cue.client, phase, is_release ? 0 : ++w.counters[cue.client].cues[phase]);
+  const Phase phase = cue.kind == PendingInput::Kind::WorkEnd ? Phase::Work : w.phase_of(cue.client, cue.slot);
+  ChoiceId label =
+      w.label(ChoiceKind::Inject, cue.client, phase, is_release ? 0 : ++w.counters[cue.client].cues[phase]);
   // A second pause may follow the first at the same point.
   if (is_release)
     label.item = static_cast<uint16_t>(w.fault(FaultKind::Pause).count - strikes_left(w, FaultKind::Pause));
@@ -183,7 +184,7 @@ bool pauses_before(World& w, const Cue& cue) {
   const ProcessId process = w.process_of(cue.client);
   const During during = w.fault(FaultKind::Pause).during;
   if (!may_pause(w, process) || !falls_during(during, w.state.contenders[cue.client].stage, cue, phase) ||
-      !w.scheduler.strikes(label)) {
+      !w.scheduler.injects(label)) {
     return false;
   }
   --strikes_left(w, FaultKind::Pause);
@@ -192,32 +193,32 @@ bool pauses_before(World& w, const Cue& cue) {
   return true;
 }
 
-bool hits_call(World& w, FaultKind kind, ClientId client, NodeId node, const Label& label) {
+bool hits_call(World& w, FaultKind kind, ClientId client, NodeId node, const ChoiceId& label) {
   const Fault& fault = w.fault(kind);
   if (strikes_left(w, kind) == 0 ||
       !(fault.may_hit(w.process_of(client)) || (node != kNo<NodeId> && fault.may_hit(node))))
     return false;
-  if (!fault.at && !w.scheduler.strikes(label.about(Topic::Strike, kind))) return false;
+  if (!fault.at && !w.scheduler.injects(label.about(ChoiceKind::Inject, kind))) return false;
   --strikes_left(w, kind);
   // An interrupt counts only if it comes before the reply.
   if (kind != FaultKind::Interrupt) count(w, kind);
   return true;
 }
 
-void on_wake(World& w, ProcessId process, const Label& origin) {
+void on_wake(World& w, ProcessId process, const ChoiceId& origin) {
   const Duration gap = w.fault(FaultKind::Pause).gap;
   const ClientId client = w.first_client(process);
   if (gap > 0ms) {
     w.state.processes[process].is_in_gap = true;
-    w.post({.kind = Event::Kind::GapEnd, .client = client}, Range(gap), origin.about(Topic::Aftermath));
+    w.post({.kind = Event::Kind::GapEnd, .client = client}, Range(gap), origin.about(ChoiceKind::Aftermath));
   }
   w.state.processes[process].is_paused = false;
-  w.tell([&] { return Fact{.kind = Fact::Kind::Woke, .client = client}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Woke, .client = client}; });
   processes::drain(w, process);
   recovery::end_busy(w);
 }
 
-void on_heal(World& w, const Event& heal, const Label& origin) {
+void on_heal(World& w, const Event& heal, const ChoiceId& origin) {
   --w.state.progress.partitions_to_heal;
   recovery::end_busy(w);
   if (heal.client == kNo<ClientId>) return heal_replica(w, w.store(heal.node, heal.detail), origin);
@@ -228,7 +229,7 @@ void switch_off(World& w) {
   w.state.progress.strikes_left = {};
   w.state.progress.partitions_to_heal = 0;
   for (const EventId id : ids(w.state.events)) {
-    if (w.state.events[id].kind == Event::Kind::Strike) w.drop(id);
+    if (w.state.events[id].kind == Event::Kind::Inject) w.drop(id);
   }
 }
 
@@ -238,25 +239,25 @@ void count(World& w, FaultKind kind) {
   recovery::restart(w);
 }
 
-NodeId pick_node(World& w, const Label& label) {
+NodeId pick_node(World& w, const ChoiceId& label) {
   const NodeId pinned = w.fault(label.fault).on.node;
   return pinned != kNo<NodeId>
              ? pinned
-             : id_at<NodeId>(w.scheduler.choose(w.setup.servers.nodes, label.about(Topic::Target)));
+             : id_at<NodeId>(w.scheduler.choose(w.setup.servers.nodes, label.about(ChoiceKind::Target)));
 }
 
-ProcessId pick_process(World& w, const Label& label) {
+ProcessId pick_process(World& w, const ChoiceId& label) {
   const ProcessId pinned = w.fault(label.fault).on.process;
   if (pinned != kNo<ProcessId>) return pinned;
   return id_at<ProcessId>(
-      w.scheduler.choose(static_cast<uint32_t>(w.setup.clients.size()), label.about(Topic::Victim)));
+      w.scheduler.choose(static_cast<uint32_t>(w.setup.clients.size()), label.about(ChoiceKind::Victim)));
 }
 
-bool picks_server(World& w, const Label& label) {
+bool picks_server(World& w, const ChoiceId& label) {
   const Fault& fault = w.fault(label.fault);
   if (fault.on != Pin{}) return fault.on.node != kNo<NodeId>;
-  if (fault.clocks != Clocks::Both) return fault.clocks == Clocks::Servers;
-  return w.scheduler.choose(2, label.about(Topic::Side)) == 0;
+  if (fault.clocks != ClockScope::Both) return fault.clocks == ClockScope::Servers;
+  return w.scheduler.choose(2, label.about(ChoiceKind::Side)) == 0;
 }
 
 }  // namespace locklab::faults

@@ -4,7 +4,7 @@ namespace locklab::heartbeats {
 namespace {
 
 /// The task is an ordinary one from here on, and runs what the lock does when its session has gone.
-void end_session(World& w, const Cue& cue) {
+void end_session(World& w, const PendingInput& cue) {
   Task& task = w.task(w.process_of(cue.client), cue.slot);
   w.cancel(task.sleep);
   processes::withdraw_cues(w, w.process_of(cue.client), cue.slot);
@@ -32,16 +32,16 @@ void note_contact(World& w, Task& task, Slot slot) {
   processes::withdraw_cues(w, w.process_of(task.client), slot);
   task.sleep = w.post({.kind = Event::Kind::Alarm, .slot = slot, .client = task.client},
                       clocks::real(w, w.process_of(task.client), *w.patience),
-                      w.label(Topic::Patience, task.client, Phase::Task, ++w.counters[task.client].patiences));
+                      w.label(ChoiceKind::Patience, task.client, Phase::Task, ++w.counters[task.client].patiences));
 }
 
-void send(World& w, const Cue& tick) {
+void send(World& w, const PendingInput& tick) {
   const CommandId command = w.task(w.process_of(tick.client), tick.slot).own_command;
   network::call(w, tick.client,
                 {.kind = Action::Kind::Call, .slot = tick.slot, .node = NodeId{}, .command = command});
 }
 
-bool take_reply(World& w, const Cue& reply) {
+bool take_reply(World& w, const PendingInput& reply) {
   if (reply.value == w.replies.no) {
     end_session(w, reply);
     return false;
@@ -52,9 +52,11 @@ bool take_reply(World& w, const Cue& reply) {
   return true;
 }
 
-void give_up(World& w, const Cue& silence) {
+void give_up(World& w, const PendingInput& silence) {
   const ProcessId process = w.process_of(silence.client);
-  w.tell([&] { return Fact{.kind = Fact::Kind::GaveUpSession, .client = silence.client, .slot = silence.slot}; });
+  w.tell([&] {
+    return TraceEvent{.kind = TraceEvent::Kind::GaveUpSession, .client = silence.client, .slot = silence.slot};
+  });
   network::hang_up(w, process, silence.slot);
   w.cancel(w.task(process, silence.slot).beat);
   end_session(w, silence);

@@ -13,12 +13,12 @@ bool has_order(const Event& message) {
 bool shares_link(const World& w, const Event& other, const Event& message) {
   return other.kind == message.kind && other.node == message.node && other.slot == message.slot &&
          w.process_of(other.client) == w.process_of(message.client) &&
-         (other.standing == Standing::Orphan) == (message.standing == Standing::Orphan);
+         (other.status == RequestStatus::TaskGone) == (message.status == RequestStatus::TaskGone);
 }
 
 /// All messages have the same range of latency, so when one would overtake another, the two can trade arrival
 /// times and both stay in range. No scheduler needs to know of links. False if the first has been delayed.
-bool trade_with_first(World& w, Event& message, Label& origin) {
+bool trade_with_first(World& w, Event& message, ChoiceId& origin) {
   for (const EventId id : ids(w.state.events)) {
     Event& first = w.state.events[id];
     if (first.place != 0 || !shares_link(w, first, message)) continue;
@@ -36,7 +36,7 @@ void resume(World& w, EventId id, Range delay, Duration backoff) {
   message.set(Event::kAwaitsNode, false);
   message.set(Event::kResent);
   ++w.origins[id].item;
-  w.scheduler.resume(id, delay, backoff, w.origins[id].about(Topic::Resend));
+  w.scheduler.resume(id, delay, backoff, w.origins[id].about(ChoiceKind::Resend));
   recovery::begin_busy(w);
 }
 
@@ -59,12 +59,13 @@ bool is_cut(const World& w, const Event& message) {
 uint16_t count(const World& w, const Event& message) {
   const auto count =
       std::ranges::count_if(w.state.events, [&](const Event& other) { return shares_link(w, other, message); });
-  if (count > UINT16_MAX) throw CannotTell("too many requests are in flight on one link; lengthen network.timeout");
+  if (count > UINT16_MAX)
+    throw Inconclusive("too many requests are in flight on one link; lengthen network.timeout");
   return static_cast<uint16_t>(count);
 }
 
 // It takes the place of the event that has just fired, which is how the scheduler knows that its wait goes on.
-EventId hold(World& w, Event message, const Label& origin) {
+EventId hold(World& w, Event message, const ChoiceId& origin) {
   const bool goes_on = message.has(Event::kResent);
   message.set(Event::kResent, false);
   message.set(Event::kHeld);
@@ -74,7 +75,7 @@ EventId hold(World& w, Event message, const Label& origin) {
   return id;
 }
 
-Arrival arrive(World& w, Event& message, Label& origin) {
+Arrival arrive(World& w, Event& message, ChoiceId& origin) {
   const bool is_first = message.place == 0 || trade_with_first(w, message, origin);
   const bool was_resent = message.has(Event::kResent);
   if (is_cut(w, message) && w.setup.is_format_1) return Arrival::IsLost;
@@ -85,8 +86,8 @@ Arrival arrive(World& w, Event& message, Label& origin) {
   message.set(Event::kResent, false);
   recovery::end_busy(w);
   if (is_held) return Arrival::IsHeld;
-  const bool is_lost = (message.has(Event::kClosed) || message.standing == Standing::Orphan) &&
-                       w.scheduler.choose(2, origin.about(Topic::Loss)) == 1;
+  const bool is_lost = (message.has(Event::kClosed) || message.status == RequestStatus::TaskGone) &&
+                       w.scheduler.choose(2, origin.about(ChoiceKind::Loss)) == 1;
   return is_lost ? Arrival::IsLost : Arrival::Arrives;
 }
 
@@ -98,7 +99,7 @@ void leave(World& w, const Event& message) {
   }
 }
 
-void repeat(World& w, const Event& request, const Label& origin) {
+void repeat(World& w, const Event& request, const ChoiceId& origin) {
   resume(w, hold(w, request, origin), Range(0ms), 0ms);
   const StoreId store = servers::route(w, w.process_of(request.client), request.node);
   if (store == kNo<StoreId>) return;

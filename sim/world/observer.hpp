@@ -5,7 +5,7 @@
 namespace locklab {
 
 /// Something that has just happened in the world. Each kind uses the fields that make sense for it.
-struct Fact {
+struct TraceEvent {
   enum class Kind : uint8_t {
     // Calls.
     Sent,
@@ -95,16 +95,16 @@ struct Fact {
 class Observer {
  public:
   virtual ~Observer() = default;
-  virtual void observe(const Fact& fact) = 0;
+  virtual void observe(const TraceEvent& fact) = 0;
   /// Gives the reply that the client will get, for an Executed fact that holds the model's.
-  virtual ValueId reply_to(const Fact& executed) { return executed.value; }
+  virtual ValueId reply_to(const TraceEvent& executed) { return executed.value; }
 };
 
 /// Stands in for the modelled servers. It answers later, through `blocking::answer_from_outside`.
 class Remote {
  public:
   virtual ~Remote() = default;
-  virtual void send(const Event& request, const Order& order) = 0;
+  virtual void send(const Event& request, const ServerRequest& order) = 0;
 };
 
 }  // namespace locklab

@@ -28,20 +28,20 @@ void mark_laggards(World& w, NodeId node) {
 }
 
 template <class T>
-T pick_among(World& w, const std::vector<T>& options, const Label& label) {
-  return options[w.scheduler.choose(static_cast<uint32_t>(options.size()), label.about(Topic::Which))];
+T pick_among(World& w, const std::vector<T>& options, const ChoiceId& label) {
+  return options[w.scheduler.choose(static_cast<uint32_t>(options.size()), label.about(ChoiceKind::Which))];
 }
 
-void take_down(World& w, NodeId node, Event::Kind comeback, const Label& label) {
+void take_down(World& w, NodeId node, Event::Kind comeback, const ChoiceId& label) {
   w.state.nodes[node].is_up = false;
   recovery::begin_busy(w);
   replication::drop_backlog(w, node);
   links::on_outage(w, node);
-  w.origins[w.post({.kind = comeback, .node = node}, w.fault(label.fault).down, label.about(Topic::Length))] =
+  w.origins[w.post({.kind = comeback, .node = node}, w.fault(label.fault).down, label.about(ChoiceKind::Length))] =
       label;
 }
 
-void bring_up(World& w, NodeId node, const Label& origin) {
+void bring_up(World& w, NodeId node, const ChoiceId& origin) {
   w.state.nodes[node].is_up = true;
   replication::resync(w, node, origin);
   links::on_return(w, node);
@@ -49,15 +49,15 @@ void bring_up(World& w, NodeId node, const Label& origin) {
 }
 
 /// The old primary lives on, cut off from one or more of its replicas, and some clients still reach it.
-void split_brain(World& w, NodeId node, Label label) {
+void split_brain(World& w, NodeId node, ChoiceId label) {
   w.state.nodes[node].old_primary = w.state.nodes[node].primary;
   recovery::begin_busy(w);
   if (w.tracks_wait && !w.setup.is_format_1) {
     const auto replicas = static_cast<uint32_t>(replicas_of(w, node).size());
     w.state.nodes[node].loyal_replicas =
-        static_cast<uint8_t>(w.scheduler.choose(replicas, label.about(Topic::Variant)));
+        static_cast<uint8_t>(w.scheduler.choose(replicas, label.about(ChoiceKind::Variant)));
   }
-  label = label.about(Topic::Side);
+  label = label.about(ChoiceKind::Side);
   for (const ProcessId process : ids(w.setup.clients)) {
     label.client = w.first_client(process);
     if (w.scheduler.choose(2, label) == 1) w.state.processes[process].stale_at |= just(node);
@@ -66,7 +66,7 @@ void split_brain(World& w, NodeId node, Label label) {
 
 }  // namespace
 
-bool restart(World& w, const Label& label) {
+bool restart(World& w, const ChoiceId& label) {
   const NodeId node = faults::pick_node(w, label);
   if (!w.state.nodes[node].is_up) return false;
   take_down(w, node, Event::Kind::Reboot, label);
@@ -78,19 +78,22 @@ bool restart(World& w, const Label& label) {
   if (persistence == Persistence::EverySecond || persistence == Persistence::Snapshot) {
     replication::overwrite(w, primary, w.store(node, w.stores_per_node - 1));
   }
-  w.tell([&] { return Fact{.kind = Fact::Kind::Stopped, .node = node, .store = primary, .fault = label.fault}; });
+  w.tell([&] {
+    return TraceEvent{.kind = TraceEvent::Kind::Stopped, .node = node, .store = primary, .fault = label.fault};
+  });
   return true;
 }
 
-void on_reboot(World& w, NodeId node, const Label& origin) {
+void on_reboot(World& w, NodeId node, const ChoiceId& origin) {
   if (w.server_kind().nature == Nature::Consensus) servers::renew_leases(w, w.store(node, 0), origin);
   bring_up(w, node, origin);
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::Rebooted, .node = node, .store = w.store(node, w.state.nodes[node].primary)};
+    return TraceEvent{
+        .kind = TraceEvent::Kind::Rebooted, .node = node, .store = w.store(node, w.state.nodes[node].primary)};
   });
 }
 
-bool fail_over(World& w, const Label& label) {
+bool fail_over(World& w, const ChoiceId& label) {
   // An election loses nothing, so clients see what they would of a restart.
   if (w.server_kind().nature == Nature::Consensus) return restart(w, label);
   const NodeId node = faults::pick_node(w, label);
@@ -105,11 +108,11 @@ bool fail_over(World& w, const Label& label) {
     servers::lose_memory(w, primary);
     replication::overwrite(w, primary, kNo<StoreId>);
   }
-  w.tell([&] { return Fact{.kind = Fact::Kind::Deposed, .node = node, .store = primary}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Deposed, .node = node, .store = primary}; });
   return true;
 }
 
-void on_promote(World& w, NodeId node, const Label& origin) {
+void on_promote(World& w, NodeId node, const ChoiceId& origin) {
   Node& me = w.state.nodes[node];
   std::vector<uint8_t> heirs = replicas_of(w, node);
   std::erase_if(
@@ -121,13 +124,13 @@ void on_promote(World& w, NodeId node, const Label& origin) {
   bring_up(w, node, origin);
   if (me.old_primary != Node::kNone) {
     w.origins[w.post({.kind = Event::Kind::StaleEnd, .node = node}, w.fault(FaultKind::Failover).stale,
-                     origin.about(Topic::Aftermath))] = origin;
+                     origin.about(ChoiceKind::Aftermath))] = origin;
   }
-  w.tell([&] { return Fact{.kind = Fact::Kind::Promoted, .node = node, .store = primary}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Promoted, .node = node, .store = primary}; });
   clocks::change_hands(w, node, origin);
 }
 
-void on_stale_end(World& w, NodeId node, const Label& origin) {
+void on_stale_end(World& w, NodeId node, const ChoiceId& origin) {
   const StoreId old = w.store(node, std::exchange(w.state.nodes[node].old_primary, Node::kNone));
   w.state.nodes[node].loyal_replicas = 0;
   for (Process& process : w.state.processes) process.stale_at &= ~just(node);
@@ -136,10 +139,10 @@ void on_stale_end(World& w, NodeId node, const Label& origin) {
   w.state.stores[old].follows = rejoins(w);
   if (w.state.stores[old].follows && w.state.nodes[node].is_up) replication::copy_whole(w, old, origin);
   recovery::end_busy(w);
-  w.tell([&] { return Fact{.kind = Fact::Kind::StaleEnded, .node = node, .store = old}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::StaleEnded, .node = node, .store = old}; });
 }
 
-bool evict(World& w, const Label& label) {
+bool evict(World& w, const ChoiceId& label) {
   const NodeId node = faults::pick_node(w, label);
   const StoreId primary = w.store(node, w.state.nodes[node].primary);
   std::vector<KeyId> keys = servers::keys_in_order(w);
@@ -153,7 +156,8 @@ bool evict(World& w, const Label& label) {
   servers::put(w, primary, key, {});
   replication::send(w, node, {&key, 1}, label, {w.setup.probe(), kNo<Slot>});
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::Evicted, .owner = owner, .node = node, .store = primary, .key = key};
+    return TraceEvent{
+        .kind = TraceEvent::Kind::Evicted, .owner = owner, .node = node, .store = primary, .key = key};
   });
   return true;
 }

@@ -9,7 +9,7 @@ constexpr uint32_t kBeat = 1;
 constexpr uint32_t kEcho = 2;
 
 EventId set_alarm(World& w, ClientId client, Slot slot, uint32_t which, Range nominal, Phase phase) {
-  const Label label = w.label(Topic::Sleep, client, phase, ++w.counters[client].waits[phase]);
+  const ChoiceId label = w.label(ChoiceKind::Sleep, client, phase, ++w.counters[client].waits[phase]);
   return w.post({.kind = Event::Kind::Alarm, .slot = slot, .client = client, .detail = which},
                 clocks::real(w, w.process_of(client), nominal), label);
 }
@@ -81,7 +81,7 @@ void await(World& w, ClientId client, const Action& action) {
   }
   if (!has_come) return;
   end_wait(w, process, slot);
-  follow_with(w, {.kind = Cue::Kind::Wake, .slot = slot, .client = client});
+  follow_with(w, {.kind = PendingInput::Kind::Wake, .slot = slot, .client = client});
 }
 
 void close(World& w, ProcessId process, Slot slot) {
@@ -98,7 +98,8 @@ void close(World& w, ProcessId process, Slot slot) {
 
 Task& open_task(World& w, ClientId client, const Action& action, Task::Kind kind) {
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::TaskBegan, .client = client, .slot = action.slot, .value = action.name};
+    return TraceEvent{
+        .kind = TraceEvent::Kind::TaskBegan, .client = client, .slot = action.slot, .value = action.name};
   });
   return open(w, client, action.slot, kind);
 }
@@ -115,7 +116,7 @@ void repeat(World& w, ClientId client, const Action& action) {
 
 void rest(World& w, Task& task, Slot slot) {
   if (std::exchange(task.is_due, false)) {
-    return follow_with(w, {.kind = Cue::Kind::Tick, .slot = slot, .client = task.client});
+    return follow_with(w, {.kind = PendingInput::Kind::Tick, .slot = slot, .client = task.client});
   }
   task.is_resting = true;
   if (task.kind == Task::Kind::Repeating) set_beat(w, task, slot);
@@ -135,19 +136,21 @@ void take_reading(World& w, ClientId client, const Action& action) {
   if (action.kind == Action::Kind::ReadTimer) {
     const bool has_expired = timer_of(w, process, action).is_due;
     reading = has_expired ? w.replies.yes : w.replies.no;
-    w.tell([&] { return Fact{.kind = Fact::Kind::TimerRead, .client = client, .amount = has_expired ? 1 : 0}; });
+    w.tell([&] {
+      return TraceEvent{.kind = TraceEvent::Kind::TimerRead, .client = client, .amount = has_expired ? 1 : 0};
+    });
   } else {
     try {
       const bool is_wall = action.kind == Action::Kind::ReadWallClock;
       const Duration time = clocks::read(w, process, is_wall);
       if (is_wall) records::note_reading(w, client, time);
       reading = w.symbols.values.id_of(Value::integer(time.count()));
-    } catch (const CannotTell& cause) {
-      throw CannotTell(w.setup.protocol.place(action.line) + ": " + cause.what());
+    } catch (const Inconclusive& cause) {
+      throw Inconclusive(w.setup.protocol.place(action.line) + ": " + cause.what());
     }
   }
   // As a cue, because the process may pause before it acts on what it has read.
-  follow_with(w, {.kind = Cue::Kind::Reading, .slot = action.slot, .client = client, .value = reading});
+  follow_with(w, {.kind = PendingInput::Kind::Reading, .slot = action.slot, .client = client, .value = reading});
 }
 
 void apply(World& w, ProcessId process, const Action& action) {
@@ -182,36 +185,37 @@ void apply(World& w, ProcessId process, const Action& action) {
 }
 
 /// An echo is good only for a sleep that begins at the very time of the reply.
-void resume(World& w, const Cue& cue) {
+void resume(World& w, const PendingInput& cue) {
   run(w, cue.client, {.kind = Input::Kind::Resume, .slot = cue.slot, .detail = index(cue.value)});
   Task& task = w.task(w.process_of(cue.client), cue.slot);
   if (task.echo_state == Task::Echo::Awaited || (task.echo == kNo<EventId> && task.echo_state != Task::Echo::Past))
     return;
-  const auto is_its_reading = [&](const Cue& next) {
-    return next.kind == Cue::Kind::Reading && next.slot == cue.slot && next.client == cue.client;
+  const auto is_its_reading = [&](const PendingInput& next) {
+    return next.kind == PendingInput::Kind::Reading && next.slot == cue.slot && next.client == cue.client;
   };
   if (std::ranges::none_of(w.state.inbox, is_its_reading)) drop_echo(w, task);
 }
 
-void tick(World& w, const Cue& cue) {
+void tick(World& w, const PendingInput& cue) {
   if (!w.task(w.process_of(cue.client), cue.slot).is_heartbeat)
     return run(w, cue.client, {.kind = Input::Kind::Tick, .slot = cue.slot});
   heartbeats::send(w, cue);
 }
 
-void take_reply(World& w, const Cue& cue) {
+void take_reply(World& w, const PendingInput& cue) {
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::Answered, .client = cue.client, .slot = cue.slot, .value = cue.value};
+    return TraceEvent{
+        .kind = TraceEvent::Kind::Answered, .client = cue.client, .slot = cue.slot, .value = cue.value};
   });
   Task& task = w.task(w.process_of(cue.client), cue.slot);
   if (!task.is_heartbeat) return resume(w, cue);
   if (heartbeats::take_reply(w, cue)) rest(w, task, cue.slot);
 }
 
-void handle(World& w, const Cue& cue) {
-  using Kind = Cue::Kind;
+void handle(World& w, const PendingInput& cue) {
+  using Kind = PendingInput::Kind;
   if (cue.kind == Kind::Retry || cue.kind == Kind::Wake)
-    w.tell([&] { return Fact{.kind = Fact::Kind::Roused, .client = cue.client, .slot = cue.slot}; });
+    w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Roused, .client = cue.client, .slot = cue.slot}; });
   switch (cue.kind) {
     case Kind::Start: return workload::start_round(w, cue.client);
     case Kind::Retry:
@@ -225,7 +229,8 @@ void handle(World& w, const Cue& cue) {
     case Kind::Reading: return resume(w, cue);
     case Kind::Message:
       w.tell([&] {
-        return Fact{.kind = Fact::Kind::Heard, .client = cue.client, .slot = cue.slot, .value = cue.value};
+        return TraceEvent{
+            .kind = TraceEvent::Kind::Heard, .client = cue.client, .slot = cue.slot, .value = cue.value};
       });
       return run(w, cue.client, {.kind = Input::Kind::Message, .slot = cue.slot, .detail = index(cue.value)});
   }
@@ -236,13 +241,13 @@ void end(World& w, ProcessId process) {
   if (w.shortcuts.runs_directly) w.executors[process].reset();
 }
 
-bool pauses(World& w, const Cue& cue) {
+bool pauses(World& w, const PendingInput& cue) {
   return w.state.progress.strikes_left[index(FaultKind::Pause)] != 0 && faults::pauses_before(w, cue);
 }
 
 }  // namespace
 
-void offer(World& w, const Cue& cue) {
+void offer(World& w, const PendingInput& cue) {
   const ProcessId process = w.process_of(cue.client);
   Process& me = w.state.processes[process];
   if (me.is_paused || pauses(w, cue)) {
@@ -254,7 +259,7 @@ void offer(World& w, const Cue& cue) {
   if (me.cues != 0) drain(w, process);
 }
 
-void follow_with(World& w, const Cue& cue) {
+void follow_with(World& w, const PendingInput& cue) {
   w.state.inbox.insert(w.state.inbox.begin(), cue);
   ++w.state.processes[w.process_of(cue.client)].cues;
 }
@@ -262,8 +267,9 @@ void follow_with(World& w, const Cue& cue) {
 void withdraw_cues(World& w, ProcessId process, Slot slot) {
   uint16_t& cues = w.state.processes[process].cues;
   if (cues == 0) return;
-  cues -= static_cast<uint16_t>(std::erase_if(
-      w.state.inbox, [&](const Cue& cue) { return cue.slot == slot && w.process_of(cue.client) == process; }));
+  cues -= static_cast<uint16_t>(std::erase_if(w.state.inbox, [&](const PendingInput& cue) {
+    return cue.slot == slot && w.process_of(cue.client) == process;
+  }));
 }
 
 void run(World& w, ClientId client, Input input) {
@@ -283,13 +289,13 @@ void run(World& w, ClientId client, Input input) {
   for (const Action& action : reaction.actions) apply(w, process, action);
 }
 
-void set_echo(World& w, const Event& request, EventId deadline, const Label& origin) {
+void set_echo(World& w, const Event& request, EventId deadline, const ChoiceId& origin) {
   const ProcessId process = w.process_of(request.client);
   Task& task = w.task(process, request.slot);
   if (task.is_fan_out || w.state.processes[process].is_paused || w.fault(FaultKind::ClockDrift).is_on()) return;
   task.echo =
       w.place({.kind = Event::Kind::Alarm, .slot = request.slot, .client = request.client, .detail = kEcho});
-  w.scheduler.add_after(task.echo, deadline, w.setup.network.latency, origin.about(Topic::Block));
+  w.scheduler.add_after(task.echo, deadline, w.setup.network.latency, origin.about(ChoiceKind::Block));
 }
 
 void drop_echoes(World& w, ProcessId process) {
@@ -303,7 +309,7 @@ void on_alarm(World& w, const Event& alarm) {
   Task& task = w.task(process, alarm.slot);
   (alarm.detail == kSleep ? task.sleep : alarm.detail == kEcho ? task.echo : task.beat) = kNo<EventId>;
   if (alarm.detail == kSleep && task.is_heartbeat) {
-    return offer(w, {.kind = Cue::Kind::Silence, .slot = alarm.slot, .client = alarm.client});
+    return offer(w, {.kind = PendingInput::Kind::Silence, .slot = alarm.slot, .client = alarm.client});
   }
   if (alarm.detail == kEcho && task.echo_state != Task::Echo::Awaited) {
     task.echo_state = Task::Echo::Past;
@@ -312,22 +318,22 @@ void on_alarm(World& w, const Event& alarm) {
   if (const Slot waiter = alarm.detail == kBeat ? task.waiter : alarm.slot; waiter != kNo<Slot>) {
     task.is_due |= task.kind == Task::Kind::Timer;
     end_wait(w, process, waiter);
-    return offer(w, {.kind = Cue::Kind::Wake, .slot = waiter, .client = w.task(process, waiter).client});
+    return offer(w, {.kind = PendingInput::Kind::Wake, .slot = waiter, .client = w.task(process, waiter).client});
   }
   if (task.kind == Task::Kind::FixedRate) set_beat(w, task, alarm.slot);
   if (std::exchange(task.is_resting, false)) {
-    return offer(w, {.kind = Cue::Kind::Tick, .slot = alarm.slot, .client = alarm.client});
+    return offer(w, {.kind = PendingInput::Kind::Tick, .slot = alarm.slot, .client = alarm.client});
   }
   task.is_due = true;
 }
 
 void drain(World& w, ProcessId process) {
   Process& me = w.state.processes[process];
-  std::vector<Cue>& inbox = w.state.inbox;
+  std::vector<PendingInput>& inbox = w.state.inbox;
   while (me.cues != 0 && !me.is_paused) {
     const auto first =
-        std::ranges::find_if(inbox, [&](const Cue& cue) { return w.process_of(cue.client) == process; });
-    const Cue cue = *first;
+        std::ranges::find_if(inbox, [&](const PendingInput& cue) { return w.process_of(cue.client) == process; });
+    const PendingInput cue = *first;
     if (pauses(w, cue)) return;
     inbox.erase(first);
     --me.cues;

@@ -164,15 +164,14 @@ class Hearing {
     const std::optional<int64_t> to = plain_integer(now->content);
     constexpr int64_t kLargestCount = 1'000'000'000;
     if (!from || !to || std::max(*from, *to) > kLargestCount || std::min(*from, *to) < -kLargestCount) return false;
-    return (change_.manner.was_read && std::abs(*to - *from) == 1) ||
-           (!is_named_as_lock() && !old_.sight().expires);
+    return (change_.manner.was_read && std::abs(*to - *from) == 1) || (!is_named_as_lock() && !old_.view().expires);
   }
 
   /// The expiry of a queue, or of a key that the sender shares, is nobody's; but it must not be brought forward.
   bool changes_expiry(const Part& was, bool sender_shares) const {
     if (change_.expiry == Expiry::Kept) return false;
     if (!sender_shares && was.kind != Part::Kind::Place) return true;
-    if (change_.expiry != Expiry::Renewed || !old_.sight().expires || change_.manner.was_timed) return false;
+    if (change_.expiry != Expiry::Renewed || !old_.view().expires || change_.manner.was_timed) return false;
     return change_.ttl.high + 1s < index(w.state.events[old_.deadline].slot) * 1s;
   }
 
@@ -196,7 +195,7 @@ class Hearing {
   bool is_protected(const Claim& claim, const Part& part) const {
     const bool is_record =
         !claim.is_share && (part.kind == Part::Kind::Lease ||
-                            (part.kind == Part::Kind::Data && (is_named_as_lock() || old_.sight().expires)));
+                            (part.kind == Part::Kind::Data && (is_named_as_lock() || old_.view().expires)));
     return (is_record || w.state.contenders[claim.client].holds) && !has_lapsed(claim);
   }
 
@@ -208,7 +207,7 @@ class Hearing {
         own != deadlines.end()) {
       return own->second <= w.scheduler.now();
     }
-    if (old_.sight().expires) return false;
+    if (old_.view().expires) return false;
     std::optional<Instant> last;
     for (const auto& [place, deadline] : deadlines) {
       if (std::get<ClientId>(place) == claim.client && std::get<NodeId>(place) == request_.node)

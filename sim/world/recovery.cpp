@@ -31,8 +31,8 @@ Census take_census(World& w) {
 
 void start_clock(World& w, Duration length) {
   w.cancel(w.state.progress.recovery);
-  w.state.progress.recovery =
-      w.post({.kind = Event::Kind::Recovery}, Range(length), {.topic = Topic::Recovery, .number = ++w.recoveries});
+  w.state.progress.recovery = w.post({.kind = Event::Kind::Recovery}, Range(length),
+                                     {.kind = ChoiceKind::Recovery, .number = ++w.recoveries});
 }
 
 void fail_probe(World& w, bool was_refused) {
@@ -92,7 +92,7 @@ void on_run_out(World& w) {
   if (progress.present == 0 || !goes_on) return wind_up(w, census);
   if (progress.ending != kNo<EventId>) return;
   progress.ending =
-      w.post({.kind = Event::Kind::Linger}, kAnyTime, {.topic = Topic::Linger, .number = ++w.lingerings});
+      w.post({.kind = Event::Kind::Linger}, kAnyTime, {.kind = ChoiceKind::Linger, .number = ++w.lingerings});
 }
 
 void on_linger_end(World& w) {
@@ -113,14 +113,17 @@ void send_probe(World& w, Property property, Duration limit) {
   start_clock(w, limit);
   w.state.progress.probing_for = property;
   w.state.contenders[probe].stage = Stage::Acquiring;
-  const uint32_t lock = w.scheduler.choose(w.setup.workload.keys, {.topic = Topic::Key});
-  w.tell([&] { return Fact{.kind = Fact::Kind::Probing, .client = probe, .property = property}; });
+  const uint32_t lock = w.scheduler.choose(w.setup.workload.keys, {.kind = ChoiceKind::Key});
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Probing, .client = probe, .property = property}; });
   processes::run(w, probe, {.kind = Input::Kind::Probe, .detail = lock});
   processes::drain(w, w.process_of(probe));
 }
 
 void on_probe_return(World& w, bool held) {
-  w.tell([&] { return Fact{.kind = held ? Fact::Kind::Acquired : Fact::Kind::Denied, .client = w.setup.probe()}; });
+  w.tell([&] {
+    return TraceEvent{.kind = held ? TraceEvent::Kind::Acquired : TraceEvent::Kind::Denied,
+                      .client = w.setup.probe()};
+  });
   if (!held) return fail_probe(w, true);
   w.state.progress.is_over = true;
 }

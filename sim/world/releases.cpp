@@ -25,7 +25,7 @@ void on_begin(World& w, ClientId client) {
   if (!is_judged(w)) return;
   w.state.contenders[client].next =
       w.post({.kind = Event::Kind::ReleaseLimit, .client = client}, Range(w.setup.release_limit()),
-             w.label(Topic::Patience, client, Phase::Release, ++w.counters[client].patiences));
+             w.label(ChoiceKind::Patience, client, Phase::Release, ++w.counters[client].patiences));
 }
 
 void on_limit(World& w, ClientId client) {
@@ -54,7 +54,7 @@ void on_acquired(World& w, ClientId client) {
 // The newcomer keeps the lock, so a run can have either it or the probe of no-deadlock.
 bool expects_newcomer(World& w) {
   if (!is_judged(w) || w.state.progress.waits_when_free == Progress::kUnknown ||
-      w.scheduler.choose(2, {.topic = Topic::Newcomer}) == 0) {
+      w.scheduler.choose(2, {.kind = ChoiceKind::Newcomer}) == 0) {
     return false;
   }
   Progress& progress = w.state.progress;
@@ -62,7 +62,7 @@ bool expects_newcomer(World& w) {
   faults::switch_off(w);
   w.cancel(progress.recovery);
   w.cancel(progress.ending);
-  progress.ending = w.post({.kind = Event::Kind::Landing}, Range(0ms), {.topic = Topic::Newcomer, .number = 1});
+  progress.ending = w.post({.kind = Event::Kind::Landing}, Range(0ms), {.kind = ChoiceKind::Newcomer, .number = 1});
   return true;
 }
 
@@ -71,7 +71,7 @@ void await_landing(World& w, uint32_t looks) {
   w.state.progress.ending = w.post(
       {.kind = looks_again ? Event::Kind::Landing : Event::Kind::Newcomer, .detail = looks_again ? looks + 1 : 0},
       Range(looks_again ? w.setup.network.latency.high : kTimeToComeFree),
-      {.topic = Topic::Newcomer, .number = looks + 2});
+      {.kind = ChoiceKind::Newcomer, .number = looks + 2});
 }
 
 void send_newcomer(World& w) {

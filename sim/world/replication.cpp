@@ -12,13 +12,14 @@ bool takes_snapshots(const World& w, StoreId store) {
   return w.is_disk(store) && w.fault(FaultKind::Restart).persistence == Persistence::Snapshot;
 }
 
-void send_to(World& w, StoreId from, StoreId to, std::span<const KeyId> keys, const Label& origin, Sender sender) {
+void send_to(World& w, StoreId from, StoreId to, std::span<const KeyId> keys, const ChoiceId& origin,
+             Sender sender) {
   if (keys.empty()) return;
   for (const KeyId key : keys)
     w.state.backlog.push_back({.to = to, .key = key, .entry = w.peek(from, key), .sender = sender});
   w.state.backlog.back().ends_batch = 1;
-  w.tell([&] { return Fact{.kind = Fact::Kind::CopySent, .node = w.node_of(to), .store = to}; });
-  Label label = origin.about(Topic::Copy);
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::CopySent, .node = w.node_of(to), .store = to}; });
+  ChoiceId label = origin.about(ChoiceKind::Copy);
   label.item = static_cast<uint16_t>(w.which(to));
   // Each Copy event delivers the oldest batch, so the stream keeps order as a link does.
   w.post({.kind = Event::Kind::Copy, .node = w.node_of(to), .detail = w.which(to)},
@@ -50,7 +51,7 @@ void deliver_batch(World& w, StoreId store) {
     is_whole = write.ends_batch != 0;
   }
   while (first() != w.state.backlog.end() && is_mark(*first())) w.state.backlog.erase(first());
-  w.tell([&] { return Fact{.kind = Fact::Kind::Copied, .node = w.node_of(store), .store = store}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Copied, .node = w.node_of(store), .store = store}; });
 }
 
 void deliver_held_back(World& w, StoreId store) {
@@ -59,7 +60,7 @@ void deliver_held_back(World& w, StoreId store) {
 
 }  // namespace
 
-void send(World& w, NodeId node, std::span<const KeyId> keys, const Label& origin, Sender sender) {
+void send(World& w, NodeId node, std::span<const KeyId> keys, const ChoiceId& origin, Sender sender) {
   for (uint32_t which = 0; which < w.stores_per_node; ++which) {
     const StoreId to = w.store(node, which);
     if (w.state.stores[to].follows && !takes_snapshots(w, to))
@@ -117,7 +118,7 @@ uint32_t count_in_step(World& w, StoreId store, Sender sender) {
   const auto count_by = [&](WaitRule rule) { return count_in_step_by(w, rule, w.node_of(store), sender); };
   WaitRule& rule = w.state.progress.wait_rule;
   if (rule == WaitRule::Undecided && count_by(WaitRule::OwnWrites) != count_by(WaitRule::AllWrites)) {
-    rule = w.scheduler.choose(2, {.topic = Topic::Variant}) == 0 ? WaitRule::OwnWrites : WaitRule::AllWrites;
+    rule = w.scheduler.choose(2, {.kind = ChoiceKind::Variant}) == 0 ? WaitRule::OwnWrites : WaitRule::AllWrites;
   }
   return count_by(rule);
 }
@@ -130,7 +131,7 @@ void on_copy(World& w, StoreId store) {
   }
 }
 
-void on_heal(World& w, StoreId store, const Label& origin) {
+void on_heal(World& w, StoreId store, const ChoiceId& origin) {
   if (w.setup.is_format_1) return deliver_held_back(w, store);
   const auto resend = std::ranges::find_if(w.state.events, [&](const Event& event) {
     return event.kind == Event::Kind::Resend && event.has(Event::kHeld) &&
@@ -152,17 +153,17 @@ void on_resend(World& w, Event resend) {
   recovery::end_busy(w);
 }
 
-void maybe_take_snapshot(World& w, NodeId node, const Label& origin) {
+void maybe_take_snapshot(World& w, NodeId node, const ChoiceId& origin) {
   const StoreId disk = w.store(node, w.stores_per_node - 1);
   const auto is_restart = [](const Event& event) {
-    return event.kind == Event::Kind::Strike && event.detail == index(FaultKind::Restart);
+    return event.kind == Event::Kind::Inject && event.detail == index(FaultKind::Restart);
   };
   if (!takes_snapshots(w, disk) || std::ranges::none_of(w.state.events, is_restart) ||
-      w.scheduler.choose(2, origin.about(Topic::Snapshot)) == 0) {
+      w.scheduler.choose(2, origin.about(ChoiceKind::Snapshot)) == 0) {
     return;
   }
   overwrite(w, disk, primary_of(w, node));
-  w.tell([&] { return Fact{.kind = Fact::Kind::Saved, .node = node, .store = primary_of(w, node)}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Saved, .node = node, .store = primary_of(w, node)}; });
 }
 
 void drop_backlog(World& w, NodeId node) {
@@ -186,11 +187,11 @@ void overwrite(World& w, StoreId to, StoreId from) {
   }
 }
 
-void copy_whole(World& w, StoreId replica, const Label& origin) {
+void copy_whole(World& w, StoreId replica, const ChoiceId& origin) {
   send_to(w, primary_of(w, w.node_of(replica)), replica, servers::keys_in_order(w), origin, {});
 }
 
-void resync(World& w, NodeId node, const Label& origin) {
+void resync(World& w, NodeId node, const ChoiceId& origin) {
   const StoreId primary = primary_of(w, node);
   for (uint32_t which = 0; which < w.stores_per_node; ++which) {
     const StoreId to = w.store(node, which);

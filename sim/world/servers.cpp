@@ -19,7 +19,8 @@ bool is_shared(const World& w, NodeId node, KeyId key, EventId deadline) {
 
 void cancel_deadline(World& w, EventId deadline) {
   w.tell([&] {
-    return Fact{.kind = Fact::Kind::DeadlineCancelled, .node = w.state.events[deadline].node, .deadline = deadline};
+    return TraceEvent{
+        .kind = TraceEvent::Kind::DeadlineCancelled, .node = w.state.events[deadline].node, .deadline = deadline};
   });
   w.drop(deadline);
 }
@@ -32,7 +33,7 @@ ClientId signer_of(const World& w, const Change& change, ClientId sender) {
   return is_no_lease || (me.stage == Stage::Releasing && !me.is_confirming) ? w.setup.probe() : sender;
 }
 
-void apply(World& w, StoreId store, const Change& change, const Event& request, const Label& label,
+void apply(World& w, StoreId store, const Change& change, const Event& request, const ChoiceId& label,
            uint32_t ownership) {
   if (change.value == kNo<ValueId>) return put(w, store, change.key, {});
   Entry entry = w.peek(store, change.key);
@@ -50,14 +51,14 @@ void apply(World& w, StoreId store, const Change& change, const Event& request, 
   put(w, store, change.key, entry);
 }
 
-void replicate(World& w, const Event& request, const Effect& effect, const Label& origin, bool is_on_primary) {
+void replicate(World& w, const Event& request, const Effect& effect, const ChoiceId& origin, bool is_on_primary) {
   std::vector<KeyId> keys;
   for (const Change& change : effect.changes) {
     if (!change.is_hidden) keys.push_back(change.key);
   }
   const bool is_heeded =
-      request.standing == Standing::Awaited ||
-      (request.standing == Standing::Stray && (w.setup.is_format_1 || !request.has(Event::kClosed)));
+      request.status == RequestStatus::Awaited ||
+      (request.status == RequestStatus::TimedOut && (w.setup.is_format_1 || !request.has(Event::kClosed)));
   const Sender sender = is_heeded ? Sender{request.client, request.slot} : Sender{w.setup.probe(), kNo<Slot>};
   if (!keys.empty()) replication::note_write(w, sender, !is_on_primary);
   if (!is_on_primary) return;
@@ -67,7 +68,7 @@ void replicate(World& w, const Event& request, const Effect& effect, const Label
 
 /// No key has more time left than its TTL, and what clocks that go back or run apart can add to that.
 Duration most_time_left(const World& w, const Event& expiry) {
-  if (expiry.slot == kNo<Slot>) throw CannotTell("a proof cannot follow the time left of a TTL of over 18 hours");
+  if (expiry.slot == kNo<Slot>) throw Inconclusive("a proof cannot follow the time left of a TTL of over 18 hours");
   const Fault& jump = w.fault(FaultKind::ClockJump);
   const Duration skews = 2 * w.fault(FaultKind::ClockSkew).max * w.fault(FaultKind::Failover).count;
   return clocks::real(w, expiry.node, Range(index(expiry.slot) * 1s)).high + 2 * jump.count * jump.max + skews;
@@ -78,9 +79,9 @@ CommandId about_lease(World& w, const std::string& verb, KeyId lease) {
 }
 
 /// Answers a command's questions about more than keys.
-class Informant {
+class WorldContext {
  public:
-  Informant(World& world, StoreId store, const Event& request, const Label& origin)
+  WorldContext(World& world, StoreId store, const Event& request, const ChoiceId& origin)
       : w(world), store_(store), request_(request), origin_(origin) {}
 
   /// An answer may be a choice, so it is worked out once.
@@ -97,7 +98,7 @@ class Informant {
         return w.scheduler.is_due_within(w.peek(store_, question.key).deadline, Duration(question.ms)) ? 1 : 0;
       case Question::Kind::Now: return now();
       case Question::Kind::Listeners: return channels::count_listeners(w, store_, question.key);
-      case Question::Kind::Variant: return w.scheduler.choose(2, origin_.about(Topic::Variant));
+      case Question::Kind::Variant: return w.scheduler.choose(2, origin_.about(ChoiceKind::Variant));
       default: break;
     }
     if (!w.setup.protocol.counts_replicas) throw BadInput("WAIT and INFO need Protocol::counts_replicas");
@@ -110,7 +111,7 @@ class Informant {
   /// A write that will reach no replica has cost its connection, unless this is the old primary that took it.
   bool has_lost_connection() {
     const bool is_old_primary = w.which(store_) == w.state.nodes[request_.node].old_primary;
-    return request_.standing != Standing::Orphan && (!is_old_primary || w.setup.is_format_1) &&
+    return request_.status != RequestStatus::TaskGone && (!is_old_primary || w.setup.is_format_1) &&
            w.task(w.process_of(request_.client), request_.slot).has_lost_write;
   }
 
@@ -132,15 +133,15 @@ class Informant {
   World& w;  // NOLINT(readability-identifier-naming): as in every other part of the world
   StoreId store_;
   const Event& request_;
-  const Label& origin_;
+  const ChoiceId& origin_;
   std::vector<std::pair<Question, uint64_t>> told_;
 };
 
-void do_the_rest(World& w, StoreId store, const Event& request, const Effect& effect, const Label& origin) {
+void do_the_rest(World& w, StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin) {
   if (!effect.complaint.empty()) w.tally.complaint = &effect.complaint;
   w.tally.occurred.add(effect.occurred);
   for (const auto& [channel, message] : effect.messages) channels::publish(w, store, channel, message);
-  if (request.standing != Standing::Awaited) return;
+  if (request.status != RequestStatus::Awaited) return;
   if (effect.subscribes != kNo<KeyId>)
     channels::subscribe(w, {request.client, effect.subscription, store, effect.subscribes});
   if (effect.counts_down != kNo<KeyId>)
@@ -155,29 +156,29 @@ StoreId route(const World& w, ProcessId process, NodeId node) {
   return target.is_up ? w.store(node, target.primary) : kNo<StoreId>;
 }
 
-const Effect& effect_of(World& w, StoreId store, const Event& request, const Label& origin) {
+const Effect& effect_of(World& w, StoreId store, const Event& request, const ChoiceId& origin) {
   const CommandId command{request.detail};
-  Informant informant(w, store, request, origin);
+  WorldContext informant(w, store, request, origin);
   const auto place = [&] { return w.setup.protocol.place(w.symbols.commands[command].line) + ": "; };
   try {
     return w.effects.of(command, [&](Question question) {
       if (question.kind == Question::Kind::Exists) return uint64_t{w.peek(store, question.key).exists()};
-      return question.kind == Question::Kind::Key ? w.peek(store, question.key).sight().bits()
+      return question.kind == Question::Kind::Key ? w.peek(store, question.key).view().bits()
                                                   : informant.answer(question);
     });
   } catch (const BadInput& error) {
     throw BadInput(place() + error.what());
-  } catch (const CannotTell& error) {
-    throw CannotTell(place() + error.what());
+  } catch (const Inconclusive& error) {
+    throw Inconclusive(place() + error.what());
   }
 }
 
-ValueId execute(World& w, StoreId store, const Event& request, const Effect& effect, const Label& origin,
+ValueId execute(World& w, StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin,
                 bool was_blocked) {
   const CommandId command{request.detail};
   const Change* theft = nullptr;
   ClientId victim{};
-  Label label = origin.about(Topic::Expiry);
+  ChoiceId label = origin.about(ChoiceKind::Expiry);
   for (const Change& change : effect.changes) {
     const records::Ruling ruling = w.setup.check.has(Property::OwnerRelease)
                                        ? records::judge(w, w.peek(store, change.key), change, request)
@@ -198,17 +199,17 @@ ValueId execute(World& w, StoreId store, const Event& request, const Effect& eff
 
   ValueId reply = effect.reply;
   if (w.observer != nullptr) [[unlikely]] {
-    Fact fact{.kind = Fact::Kind::Executed,
-              .client = request.client,
-              .node = request.node,
-              .store = store,
-              .slot = request.slot,
-              .command = command,
-              .value = reply,
-              .amount = std::ranges::count(effect.changes, false, &Change::is_hidden),
-              .was_blocked = was_blocked,
-              .is_unheeded = request.standing == Standing::Orphan || request.has(Event::kClosed),
-              .effect = &effect};
+    TraceEvent fact{.kind = TraceEvent::Kind::Executed,
+                    .client = request.client,
+                    .node = request.node,
+                    .store = store,
+                    .slot = request.slot,
+                    .command = command,
+                    .value = reply,
+                    .amount = std::ranges::count(effect.changes, false, &Change::is_hidden),
+                    .was_blocked = was_blocked,
+                    .is_unheeded = request.status == RequestStatus::TaskGone || request.has(Event::kClosed),
+                    .effect = &effect};
     reply = fact.value = w.observer->reply_to(fact);
     w.observer->observe(fact);
   }
@@ -229,17 +230,17 @@ ValueId execute(World& w, StoreId store, const Event& request, const Effect& eff
   return reply;
 }
 
-bool run_own(World& w, StoreId store, CommandId command, const Label& origin) {
+bool run_own(World& w, StoreId store, CommandId command, const ChoiceId& origin) {
   const Event request{.kind = Event::Kind::Request,
                       .node = w.node_of(store),
-                      .standing = Standing::Orphan,
+                      .status = RequestStatus::TaskGone,
                       .client = w.setup.probe(),
                       .detail = index(command)};
   const Effect& effect = effect_of(w, store, request);
   bool is_visible = false;
   for (const Change& change : effect.changes) {
     is_visible |= w.peek(store, change.key).writer != kNo<ClientId>;
-    apply(w, store, change, request, origin.about(Topic::Expiry), w.peek(store, change.key).ownership);
+    apply(w, store, change, request, origin.about(ChoiceKind::Expiry), w.peek(store, change.key).ownership);
   }
   do_the_rest(w, store, request, effect, origin);
   return is_visible;
@@ -253,8 +254,8 @@ void stop_leases(World& w, StoreId store) {
   }
 }
 
-void renew_leases(World& w, StoreId store, const Label& origin) {
-  Label label = origin;
+void renew_leases(World& w, StoreId store, const ChoiceId& origin) {
+  ChoiceId label = origin;
   for (const KeyId key : keys_in_order(w)) {
     if (!w.peek(store, key).exists() || !w.symbols.keys[key].starts_with(w.server_kind().lease + " ")) continue;
     run_own(w, store, about_lease(w, w.server_kind().renews_lease, key), label);
@@ -265,7 +266,7 @@ void renew_leases(World& w, StoreId store, const Label& origin) {
 bool is_lock(const World& w, KeyId key, const Entry& entry) {
   return index(key) < w.setup.workload.keys ||
          (is_shown(w.symbols.keys[key]) &&
-          w.setup.protocol.server->may_be_lock(w.symbols.values[entry.value], entry.sight().expires));
+          w.setup.protocol.server->may_be_lock(w.symbols.values[entry.value], entry.view().expires));
 }
 
 void lose_memory(World& w, StoreId store) {
@@ -284,7 +285,9 @@ void lose_memory(World& w, StoreId store) {
 
 void on_expire(World& w, const Event& expiry, EventId id) {
   const KeyId key{expiry.detail};
-  w.tell([&] { return Fact{.kind = Fact::Kind::DeadlineCame, .node = expiry.node, .key = key, .deadline = id}; });
+  w.tell([&] {
+    return TraceEvent{.kind = TraceEvent::Kind::DeadlineCame, .node = expiry.node, .key = key, .deadline = id};
+  });
   for (Write& write : w.state.backlog) {
     if (write.entry.deadline == id) write.entry = {};
   }
@@ -300,7 +303,8 @@ void on_expire(World& w, const Event& expiry, EventId id) {
     const Contender& writer = w.state.contenders[owner];
     if (!w.state.stores[store].follows && (writer.holds || writer.stage == Stage::Releasing)) ++w.tally.lapses;
     w.tell([&] {
-      return Fact{.kind = Fact::Kind::Expired, .owner = owner, .node = expiry.node, .store = store, .key = key};
+      return TraceEvent{
+          .kind = TraceEvent::Kind::Expired, .owner = owner, .node = expiry.node, .store = store, .key = key};
     });
   }
 }

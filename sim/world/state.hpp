@@ -23,12 +23,12 @@ using NodeSet = uint32_t;
 constexpr NodeSet just(NodeId node) { return 1U << index(node); }
 
 /// Who wants the reply to a request.
-enum class Standing : uint8_t {
+enum class RequestStatus : uint8_t {
   Awaited,
   /// Its task gave up on it, and may send more on the same link.
-  Stray,
+  TimedOut,
   /// Its task is gone.
-  Orphan,
+  TaskGone,
 };
 
 struct Event {
@@ -56,7 +56,7 @@ struct Event {
     ReleaseLimit,
     Landing,
     Newcomer,
-    Strike,
+    Inject,
     Wake,
     GapEnd,
     Heal,
@@ -79,7 +79,7 @@ struct Event {
   };
   Kind kind = Kind::None;
   NodeId node = kNo<NodeId>;
-  Standing standing = Standing::Awaited;
+  RequestStatus status = RequestStatus::Awaited;
   uint8_t marks = 0;
   /// Expire has no slot, and keeps here its TTL in whole seconds, rounded up, or none if that is too long.
   Slot slot{};
@@ -87,7 +87,7 @@ struct Event {
   uint16_t place = 0;
   ClientId client = kNo<ClientId>;
   /// Request and Disconnect: the CommandId. Reply and Push: the ValueId. Expire: the KeyId. Copy and Resend: which
-  /// of the node's stores. Strike: the FaultKind. Heal: a client's NodeSet, or which of the node's stores.
+  /// of the node's stores. Inject: the FaultKind. Heal: a client's NodeSet, or which of the node's stores.
   uint32_t detail = 0;
 
   bool has(Mark mark) const { return (marks & mark) != 0; }
@@ -99,7 +99,7 @@ struct Event {
 };
 
 /// Something that a process is to handle, and that waits while the process is paused.
-struct Cue {
+struct PendingInput {
   enum class Kind : uint8_t {
     Start,
     Retry,
@@ -180,7 +180,7 @@ struct Task {
   bool ignores_reply = false;
   bool merges_replies = false;
   /// Its call has lost a message, so it can only time out.
-  bool is_doomed = false;
+  bool will_time_out = false;
   /// Replies that its call still waits for.
   uint8_t awaited = 0;
   Echo echo_state = Echo::Unheeded;
@@ -221,7 +221,7 @@ struct Entry {
   static constexpr uint32_t kSeveral = 1U << 31U;
   ValueId claims() const { return (ownership & kSeveral) != 0 ? ValueId{ownership & ~kSeveral} : kNo<ValueId>; }
   bool exists() const { return value != kNo<ValueId>; }
-  Sight sight() const { return {value, deadline != kNo<EventId>}; }
+  KeyView view() const { return {value, deadline != kNo<EventId>}; }
 };
 
 struct Sender {
@@ -341,7 +341,7 @@ struct State {
   std::vector<Entry> entries;
   Table<LockId, Lock> locks;
   std::vector<Write> backlog;
-  std::vector<Cue> inbox;
+  std::vector<PendingInput> inbox;
   std::vector<Listener> listeners;
   /// In the order in which they came.
   std::vector<Blocked> blocked;

@@ -32,9 +32,9 @@ void read(World& w, ClientId client) {
   const bool is_refused = w.setup.resource->guard == Guard::FenceAll && !passes_fence(lock, me.fencing_token);
   me.stock_read = is_refused ? 0 : static_cast<int32_t>(lock.stock);
   w.tell([&] {
-    return Fact{.kind = is_refused ? Fact::Kind::ReadRefused : Fact::Kind::StockRead,
-                .client = client,
-                .amount = lock.stock};
+    return TraceEvent{.kind = is_refused ? TraceEvent::Kind::ReadRefused : TraceEvent::Kind::StockRead,
+                      .client = client,
+                      .amount = lock.stock};
   });
 }
 
@@ -44,12 +44,13 @@ void write(World& w, ClientId client) {
   Lock& lock = w.state.locks[w.roles[client].lock];
   const Resource& resource = *w.setup.resource;
   if (!admits_write(resource.guard, lock, me)) {
-    return w.tell([&] { return Fact{.kind = Fact::Kind::WriteRefused, .client = client}; });
+    return w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::WriteRefused, .client = client}; });
   }
   lock.stock = (resource.guard == Guard::ConditionalUpdate ? lock.stock : me.stock_read) - 1;
   ++lock.sold;
   w.tally.occurred.add(Occurrence::StockWrite);
-  w.tell([&] { return Fact{.kind = Fact::Kind::StockWritten, .client = client, .amount = lock.stock}; });
+  w.tell(
+      [&] { return TraceEvent{.kind = TraceEvent::Kind::StockWritten, .client = client, .amount = lock.stock}; });
   if (lock.stock + lock.sold != resource.stock || lock.sold > resource.stock) {
     w.report({.client = client, .property = Property::NoLostUpdate});
   }

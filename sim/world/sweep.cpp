@@ -49,7 +49,7 @@ void run(World& w) {
     command(CommandId{blocked.request.detail});
     key(blocked.awaits);
   }
-  for (const Cue& cue : state.inbox) value(cue.value);
+  for (const PendingInput& cue : state.inbox) value(cue.value);
   for (const Listener& listener : state.listeners) key(listener.channel);
 
   for (const auto& executor : w.executors) {

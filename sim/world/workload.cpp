@@ -5,7 +5,7 @@ namespace {
 
 Lock& lock_of(World& w, ClientId client) { return w.state.locks[w.roles[client].lock]; }
 
-void follow_with(World& w, ClientId client, Stage stage, Cue::Kind kind) {
+void follow_with(World& w, ClientId client, Stage stage, PendingInput::Kind kind) {
   w.state.contenders[client].stage = stage;
   processes::follow_with(w, {.kind = kind, .slot = w.roles[client].slot, .client = client});
 }
@@ -33,7 +33,7 @@ void begin_hold(World& w, ClientId client, int64_t fencing_token) {
   me.has_left_mark = false;
   if (w.setup.resource) me.fencing_token = fencing_token;
   ++w.tally.holds_begun;
-  w.tell([&] { return Fact{.kind = Fact::Kind::Acquired, .client = client, .amount = fencing_token}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Acquired, .client = client, .amount = fencing_token}; });
   w.tally.holders |= uint64_t{1} << std::min(index(client), 63U);
   line::on_acquired(w, client);
   releases::on_acquired(w, client);
@@ -55,25 +55,25 @@ void abort_work(World& w, ClientId client) {
   w.cancel(w.state.contenders[client].next);
   processes::withdraw_cues(w, w.process_of(client), w.roles[client].slot);
   end_hold(w, client);
-  w.tell([&] { return Fact{.kind = Fact::Kind::Aborted, .client = client}; });
-  follow_with(w, client, Stage::Releasing, Cue::Kind::Release);
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Aborted, .client = client}; });
+  follow_with(w, client, Stage::Releasing, PendingInput::Kind::Release);
 }
 
 /// Gives back the inner holds one by one, and then begins the work.
 void unnest(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
-  if (me.depth > 0) return follow_with(w, client, Stage::Unnesting, Cue::Kind::Release);
+  if (me.depth > 0) return follow_with(w, client, Stage::Unnesting, PendingInput::Kind::Release);
   if (me.must_abort) return abort_work(w, client);
   me.stage = Stage::Working;
   recovery::begin_busy(w);
-  me.next =
-      w.post({.kind = Event::Kind::WorkEnd, .client = client}, w.roles[client].work, w.label(Topic::Work, client));
+  me.next = w.post({.kind = Event::Kind::WorkEnd, .client = client}, w.roles[client].work,
+                   w.label(ChoiceKind::Work, client));
   if (w.setup.resource) stock::read(w, client);
 }
 
 void nest(World& w, ClientId client) {
   if (w.state.contenders[client].depth + 1U == w.setup.workload.depth) return unnest(w, client);
-  follow_with(w, client, Stage::Nesting, Cue::Kind::Acquire);
+  follow_with(w, client, Stage::Nesting, PendingInput::Kind::Acquire);
 }
 
 void end_round(World& w, ClientId client) {
@@ -83,8 +83,8 @@ void end_round(World& w, ClientId client) {
   --lock_of(w, client).interested;
   me = {.round = me.round};
   w.counters[client] = {.round = static_cast<uint16_t>(me.round + 1)};
-  me.next =
-      w.post({.kind = Event::Kind::Start, .client = client}, w.setup.workload.rest, w.label(Topic::Start, client));
+  me.next = w.post({.kind = Event::Kind::Start, .client = client}, w.setup.workload.rest,
+                   w.label(ChoiceKind::Start, client));
 }
 
 bool has_requests_out(const World& w, ClientId client) {
@@ -96,24 +96,27 @@ bool has_requests_out(const World& w, ClientId client) {
 }
 
 void on_confirm_return(World& w, ClientId client, bool is_confirmed) {
-  if (!is_confirmed) w.tell([&] { return Fact{.kind = Fact::Kind::Unconfirmed, .client = client}; });
+  if (!is_confirmed) w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Unconfirmed, .client = client}; });
   if (is_confirmed && w.setup.resource) stock::write(w, client);
   Contender& me = w.state.contenders[client];
   me = {.round = me.round};
-  follow_with(w, client, Stage::Releasing, Cue::Kind::Release);
+  follow_with(w, client, Stage::Releasing, PendingInput::Kind::Release);
 }
 
 void on_denied(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
   const bool tries_again = has_attempts_left(w, me);
-  w.tell([&] { return Fact{.kind = Fact::Kind::Denied, .client = client, .amount = tries_again ? 1 : 0}; });
+  w.tell([&] {
+    return TraceEvent{.kind = TraceEvent::Kind::Denied, .client = client, .amount = tries_again ? 1 : 0};
+  });
   if (!tries_again) return end_round(w, client);
   line::on_wait(w, client);
   me.waits = 0;
   w.tally.occurred.add(Occurrence::Retry);
   // Counting without a limit would make a proof's states endless.
   if (w.setup.workload.attempts) ++me.failed_attempts;
-  const Label label = w.label(Topic::Retry, client, Phase::Acquire, ++w.counters[client].waits[Phase::Acquire]);
+  const ChoiceId label =
+      w.label(ChoiceKind::Retry, client, Phase::Acquire, ++w.counters[client].waits[Phase::Acquire]);
   me.next = w.post({.kind = Event::Kind::Retry, .client = client},
                    clocks::real(w, w.process_of(client), w.setup.workload.retry), label);
 }
@@ -123,7 +126,7 @@ void on_denied(World& w, ClientId client) {
 void plan_starts(World& w) {
   for (const ClientId client : Ids<ClientId>(w.setup.contenders())) {
     w.state.contenders[client].next = w.post({.kind = Event::Kind::Start, .client = client}, w.roles[client].start,
-                                             w.label(Topic::Start, client));
+                                             w.label(ChoiceKind::Start, client));
   }
 }
 
@@ -133,7 +136,7 @@ void start_round(World& w, ClientId client) {
   ++me.round;
   if (++lock_of(w, client).interested > 1) w.tally.occurred.add(Occurrence::Contention);
   records::on_start(w, client);
-  w.tell([&] { return Fact{.kind = Fact::Kind::Began, .client = client}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Began, .client = client}; });
   line::on_start(w, client);
   recovery::restart(w);
   run_acquire(w, client);
@@ -186,7 +189,7 @@ void on_lost(World& w, ClientId client) {
   Contender& me = w.state.contenders[client];
   if (!me.holds) return;
   w.tally.occurred.add(Occurrence::ReportOfLoss);
-  w.tell([&] { return Fact{.kind = Fact::Kind::ToldLost, .client = client}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::ToldLost, .client = client}; });
   if (w.setup.workload.on_lost == OnLost::Ignore) return;
   me.must_abort = true;
   if (me.stage == Stage::Working) abort_work(w, client);
@@ -198,9 +201,9 @@ void end_work(World& w, ClientId client) {
   const bool confirms = w.setup.protocol.confirm != nullptr;
   if (w.setup.resource && !confirms) stock::write(w, client);
   end_hold(w, client);
-  w.tell([&] { return Fact{.kind = Fact::Kind::Left, .client = client}; });
+  w.tell([&] { return TraceEvent{.kind = TraceEvent::Kind::Left, .client = client}; });
   if (!confirms && faults::may_pause_before_release(w)) {
-    return follow_with(w, client, Stage::Releasing, Cue::Kind::Release);
+    return follow_with(w, client, Stage::Releasing, PendingInput::Kind::Release);
   }
   if (!confirms) return run_release(w, client);
 

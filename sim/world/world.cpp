@@ -13,7 +13,7 @@ uint32_t count_stores(const Setup& setup) {
   return 1 + setup.servers.replicas + (has_lagging_disk ? 1 : 0);
 }
 
-void on_workload_event(World& w, const Event& event, Cue::Kind kind) {
+void on_workload_event(World& w, const Event& event, PendingInput::Kind kind) {
   w.state.contenders[event.client].next = kNo<EventId>;
   processes::offer(w, {.kind = kind, .slot = w.roles[event.client].slot, .client = event.client});
 }
@@ -123,7 +123,7 @@ void World::begin() {
 void World::fire(EventId id) {
   const Event::Kind kind = state.events[id].kind;
   dispatch(id);
-  if (!state.blocked.empty() && remote == nullptr) blocking::retry(*this, kind >= Event::Kind::Strike);
+  if (!state.blocked.empty() && remote == nullptr) blocking::retry(*this, kind >= Event::Kind::Inject);
 }
 
 inline void World::dispatch(EventId id) {
@@ -134,9 +134,9 @@ inline void World::dispatch(EventId id) {
   // The first new event will take this one's place, and its origin with it.
   const auto origin = [&] { return origins[id]; };
   switch (event.kind) {
-    case Kind::Start: return on_workload_event(*this, event, Cue::Kind::Start);
-    case Kind::Retry: return on_workload_event(*this, event, Cue::Kind::Retry);
-    case Kind::WorkEnd: return on_workload_event(*this, event, Cue::Kind::WorkEnd);
+    case Kind::Start: return on_workload_event(*this, event, PendingInput::Kind::Start);
+    case Kind::Retry: return on_workload_event(*this, event, PendingInput::Kind::Retry);
+    case Kind::WorkEnd: return on_workload_event(*this, event, PendingInput::Kind::WorkEnd);
     case Kind::Request: return network::on_request(*this, event, id);
     case Kind::Reply: return network::on_reply(*this, event, id);
     case Kind::Push: return channels::on_push(*this, event, id);
@@ -153,8 +153,8 @@ inline void World::dispatch(EventId id) {
     case Kind::ReleaseLimit: return releases::on_limit(*this, event.client);
     case Kind::Landing: return releases::await_landing(*this, event.detail);
     case Kind::Newcomer: return releases::send_newcomer(*this);
-    case Kind::Strike:
-      return faults::on_strike(*this, origin().about(Topic::Strike, id_at<FaultKind>(event.detail)));
+    case Kind::Inject:
+      return faults::on_strike(*this, origin().about(ChoiceKind::Inject, id_at<FaultKind>(event.detail)));
     case Kind::Wake: return faults::on_wake(*this, process_of(event.client), origin());
     case Kind::GapEnd: state.processes[process_of(event.client)].is_in_gap = false; return;
     case Kind::Heal: return faults::on_heal(*this, event, origin());
@@ -174,11 +174,11 @@ void World::drop_delayed(EventId id) {
   recovery::end_busy(*this);
 }
 
-void World::report(Fact broken) {
+void World::report(TraceEvent broken) {
   const Property property = broken.property;
   if (!setup.check.has(property) || (state.progress.is_probing() && property != state.progress.probing_for)) return;
   tally.broken.add(property);
-  broken.kind = Fact::Kind::Broken;
+  broken.kind = TraceEvent::Kind::Broken;
   tell([&] { return broken; });
 }
 

@@ -27,7 +27,7 @@ struct Shortcuts {
 };
 
 /// What has happened since the tally was last cleared. Nothing in the world depends on it.
-struct Tally {
+struct RunStats {
   Properties broken;
   /// Bit n stands for FaultKind n.
   uint32_t faults = 0;
@@ -36,7 +36,7 @@ struct Tally {
   /// Keys that expired while their writer still held the lock or was releasing it.
   uint32_t lapses = 0;
   Occurrences occurred;
-  /// Sets of the contenders that got the lock, the last bit standing for all from the 64th on; of the nodes that
+  /// Sets of the contenders that got the lock, the last bit status for all from the 64th on; of the nodes that
   /// were called; and of the parameters that the code read.
   uint64_t holders = 0;
   NodeSet nodes_called = 0;
@@ -106,7 +106,7 @@ class World {
   Symbols& symbols;
   const Shortcuts shortcuts;
   State state;
-  Tally tally;
+  RunStats tally;
   Observer* observer = nullptr;
   Remote* remote = nullptr;
   /// For a run beside a real server, which has one rule or the other.
@@ -114,7 +114,7 @@ class World {
 
   // From here on: for the world's own parts, and for those that follow a run closely.
 
-  EventId post(const Event& event, Range delay, const Label& label) {
+  EventId post(const Event& event, Range delay, const ChoiceId& label) {
     const EventId id = place(event);
     scheduler.add(id, delay, label);
     return id;
@@ -126,26 +126,26 @@ class World {
   }
   void drop(EventId id);
 
-  /// `fact` makes the Fact. It is called only if somebody is watching.
+  /// `fact` makes the TraceEvent. It is called only if somebody is watching.
   template <class MakeFact>
   void tell(MakeFact fact) {
     if (observer != nullptr) [[unlikely]]
       observer->observe(fact());
   }
   /// Notes a Broken fact, if its property is being checked.
-  void report(Fact broken);
+  void report(TraceEvent broken);
 
   const Fault& fault(FaultKind kind) const { return setup.faults[kind]; }
   /// Whether the event is a fault that need not strike.
   bool is_optional(EventId id) const {
-    return state.events[id].kind == Event::Kind::Strike && !fault(id_at<FaultKind>(state.events[id].detail)).at;
+    return state.events[id].kind == Event::Kind::Inject && !fault(id_at<FaultKind>(state.events[id].detail)).at;
   }
   ProcessId process_of(ClientId client) const { return roles[client].process; }
   ClientId first_client(ProcessId process) const {
     return id_at<ClientId>(size_t{index(process)} * setup.workload.threads);
   }
   Ids<Slot> slots() const { return Ids<Slot>(state.tasks.size() / state.processes.size()); }
-  const ServerKind& server_kind() const { return *setup.protocol.server; }
+  const ServerModel& server_kind() const { return *setup.protocol.server; }
   Task& task(ProcessId process, Slot slot) {
     return state.tasks[id_at<TaskId>(index(slot) * state.processes.size() + index(process))];
   }
@@ -153,8 +153,8 @@ class World {
     if (slot != roles[client].slot) return Phase::Task;
     return state.contenders[client].stage == Stage::Releasing ? Phase::Release : Phase::Acquire;
   }
-  Label label(Topic topic, ClientId client, Phase phase = kNo<Phase>, uint32_t number = 0) const {
-    return {.topic = topic, .phase = phase, .client = client, .round = counters[client].round, .number = number};
+  ChoiceId label(ChoiceKind topic, ClientId client, Phase phase = kNo<Phase>, uint32_t number = 0) const {
+    return {.kind = topic, .phase = phase, .client = client, .round = counters[client].round, .number = number};
   }
 
   StoreId store(NodeId node, uint32_t which) const { return id_at<StoreId>(index(node) * stores_per_node + which); }
@@ -197,11 +197,11 @@ class World {
   uint32_t recoveries = 0;
   uint32_t lingerings = 0;
   /// For a request, a fault or its aftermath: the label that its further choices are named after.
-  Table<EventId, Label> origins;
+  Table<EventId, ChoiceId> origins;
   ClockNotes clock_notes;
   Table<ProcessId, MachineClock> clocks;
   Table<NodeId, MachineClock> node_clocks;
-  std::map<std::tuple<ClientId, Slot, NodeId>, Label> blocked_origins;
+  std::map<std::tuple<ClientId, Slot, NodeId>, ChoiceId> blocked_origins;
 
  private:
   void dispatch(EventId id);

@@ -7,11 +7,11 @@
 #include "checker/search/campaign.hpp"
 #include "real/services/shadow.hpp"
 #include "scenarios/bounds.hpp"
-#include "scenarios/dial.hpp"
 #include "scenarios/load.hpp"
 #include "scenarios/read.hpp"
+#include "scenarios/sweep_parameter.hpp"
 #include "scenarios/write.hpp"
-#include "studies/load/meter.hpp"
+#include "studies/load/metrics.hpp"
 #include "studies/load/recovery.hpp"
 
 namespace locklab {
@@ -41,7 +41,7 @@ void check_live(const Setup& setup) {
 Services services_for(const Setup& setup, const LoadOptions& options) {
   Services services;
   while (options.is_live && services.size() < setup.servers.nodes)
-    services.push_back(start_service(setup, options.server_program, Pace::Real));
+    services.push_back(start_service(setup, options.server_program, ClockMode::Real));
   return services;
 }
 
@@ -56,7 +56,7 @@ std::vector<std::string> values_around(const Document& scenario, const std::stri
       values.push_back(std::to_string(value));
     return values;
   }
-  const Duration own = key == "protocol" ? 0ms : Dial(scenario, key).own();
+  const Duration own = key == "protocol" ? 0ms : SweepParameter(scenario, key).own();
   if (own < 4ms) throw BadInput(fmt::format("--vary {0}: list its values, as in {0}=A,B,C", key));
   for (const Duration value : {own / 4, own / 2, own, own * 2, own * 4}) values.push_back(spell(value));
   return values;
@@ -79,7 +79,7 @@ void refuse_if_unread(const std::string& key, const std::vector<std::pair<std::s
     if (why_unread(key, scenario.setup, {}).empty()) return;
     scenario.setup.check = {};
     const Campaign campaign = run_campaign(scenario.setup, {.runs = 200, .events = 50'000}, {.time = 1s});
-    cause = why_unread(key, scenario.setup, campaign.haul.seen);
+    cause = why_unread(key, scenario.setup, campaign.stats.seen);
     if (cause.empty() || campaign.was_cut_short) return;
   }
   throw BadInput(fmt::format("--vary {}: this makes no difference, since {}", key, cause));
@@ -116,7 +116,7 @@ void add_cost(Load& load, const std::string& name, const Scenario& scenario, con
     measure_recovery(trial, options.seed, trial_services, has_time, recovered);
   });
 
-  Meter meter;
+  LoadMetrics meter;
   Stats stats;
   bool is_stuck = false;
   const auto goes_on = [&] {
@@ -124,7 +124,7 @@ void add_cost(Load& load, const std::string& name, const Scenario& scenario, con
     return has_time();
   };
   do {
-    Day day(setup, options.seed + (stats.runs++ << 32U), services);
+    LoadRun day(setup, options.seed + (stats.runs++ << 32U), services);
     meter.follow(day.world);
     stats.events += day.play(meter, goes_on);
     is_stuck |= day.world.tally.was_cut_short;

@@ -1,5 +1,5 @@
 #include "studies/load/recovery.hpp"
-#include "studies/load/meter.hpp"
+#include "studies/load/metrics.hpp"
 
 namespace locklab {
 namespace {
@@ -10,21 +10,21 @@ constexpr ClientId kHeir{1};
 /// The heir's start and the crash are planned for long after the trial, and brought forward once the holder holds.
 class CrashWatch final : public Observer {
  public:
-  explicit CrashWatch(Day& day) : day_(day) {}
+  explicit CrashWatch(LoadRun& day) : day_(day) {}
 
-  void observe(const Fact& fact) override {
-    if (fact.kind == Fact::Kind::Crashed) crash_ = day_.dice.now();
-    if (fact.kind != Fact::Kind::Acquired) return;
+  void observe(const TraceEvent& fact) override {
+    if (fact.kind == TraceEvent::Kind::Crashed) crash_ = day_.scheduler.now();
+    if (fact.kind != TraceEvent::Kind::Acquired) return;
     State& state = day_.world.state;
     if (fact.client == kHeir) {
-      recovery = day_.dice.now() - crash_.value_or(day_.dice.now());
+      recovery = day_.scheduler.now() - crash_.value_or(day_.scheduler.now());
       state.progress.is_over = true;
       return;
     }
-    const auto strike = std::ranges::find(state.events, Event::Kind::Strike, &Event::kind);
-    day_.dice.move(id_at<EventId>(static_cast<size_t>(strike - state.events.begin())),
-                   {0ms, day_.world.setup.workload.work.high});
-    day_.dice.move(state.contenders[kHeir].next, Range(0ms));
+    const auto strike = std::ranges::find(state.events, Event::Kind::Inject, &Event::kind);
+    day_.scheduler.move(id_at<EventId>(static_cast<size_t>(strike - state.events.begin())),
+                        {0ms, day_.world.setup.workload.work.high});
+    day_.scheduler.move(state.contenders[kHeir].next, Range(0ms));
   }
 
   bool is_lost() const { return crash_ && !recovery && day_.world.is_over(); }
@@ -32,7 +32,7 @@ class CrashWatch final : public Observer {
   std::optional<Duration> recovery;
 
  private:
-  Day& day_;
+  LoadRun& day_;
   std::optional<Instant> crash_;
 };
 
@@ -57,7 +57,7 @@ void measure_recovery(const Setup& trial, uint64_t seed, Services& services, con
   Histogram recoveries;
   for (uint64_t trials = 0, events = 0;
        trials < (services.empty() ? kMostTrials : 1) && events < kEnoughEvents && goes_on(); ++trials) {
-    Day day(trial, seed + trials, services);
+    LoadRun day(trial, seed + trials, services);
     CrashWatch watch(day);
     events += day.play(watch, goes_on);
     if (watch.recovery) recoveries.add(*watch.recovery);

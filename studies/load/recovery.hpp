@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/cost.hpp"
-#include "studies/load/day.hpp"
+#include "studies/load/load_run.hpp"
 
 namespace locklab {
 

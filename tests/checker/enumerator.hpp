@@ -2,13 +2,13 @@
 
 #include <map>
 
-#include "checker/replay/clockwork.hpp"
+#include "checker/concrete_scheduler.hpp"
 #include "checker/verify/branching.hpp"
 
 namespace locklab::test {
 
 /// The plainest scheduler there is: run after run, it takes every whole-millisecond time and every order of a tie.
-class Enumerator final : public Clockwork {
+class Enumerator final : public ConcreteScheduler {
  public:
   /// The properties that any run breaks, or nothing if there are more runs than `most_runs`.
   std::optional<Properties> broken_in(const Setup& setup, uint64_t most_runs) {
@@ -26,19 +26,19 @@ class Enumerator final : public Clockwork {
     return broken;
   }
 
-  void add(EventId event, Range delay, const Label& /*label*/) override { due_[event] = now_ + any(delay); }
-  void allow(EventId event, const Label& /*label*/) override { optional_.push_back(event); }
+  void add(EventId event, Range delay, const ChoiceId& /*label*/) override { due_[event] = now_ + any(delay); }
+  void allow(EventId event, const ChoiceId& /*label*/) override { optional_.push_back(event); }
   void cancel(EventId event) override {
     due_.erase(event);
     std::erase(optional_, event);
   }
-  Range shift(std::span<const EventId> events, Range by, const Label& /*label*/) override {
+  Range shift(std::span<const EventId> events, Range by, const ChoiceId& /*label*/) override {
     const Duration amount = any(by);
     for (const EventId event : events) due_[event] += amount;
     return Range(amount);
   }
-  bool strikes(const Label& /*label*/) override { return branching_.take(2) == 1; }
-  uint32_t choose(uint32_t options, const Label& /*label*/) override { return branching_.take(options); }
+  bool injects(const ChoiceId& /*label*/) override { return branching_.take(2) == 1; }
+  uint32_t choose(uint32_t options, const ChoiceId& /*label*/) override { return branching_.take(options); }
   Instant now() const override { return now_; }
   Instant due(EventId event) const override { return due_.at(event); }
 

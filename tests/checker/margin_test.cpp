@@ -9,7 +9,7 @@ namespace {
 
 Result margin_of(const std::string& protocol, const std::string& settings, const std::string& check,
                  const std::string& key, Range range = {0s, 60s}) {
-  return find_margin(Dial(load_document("", overrides_of(protocol, settings, check)), key), range,
+  return find_margin(SweepParameter(load_document("", overrides_of(protocol, settings, check)), key), range,
                      {.probes = false});
 }
 
@@ -85,10 +85,10 @@ TEST_CASE("a margin says when safety changes twice") {
 }
 
 TEST_CASE("only a duration can vary") {
-  CHECK(Dial(load_document("gc-pause"), "faults.pause.min").usual_range() == Range(0s, 30s));
-  CHECK_MENTIONS(refusal([] { Dial(load_document(""), "clients"); }), "--vary clients");
-  CHECK_MENTIONS(refusal([] { Dial(load_document(""), "title"); }), "not a duration");
-  CHECK_MENTIONS(refusal([] { Dial(load_document(""), "faults.pause.mx"); }), R"(the nearest is "max")");
+  CHECK(SweepParameter(load_document("gc-pause"), "faults.pause.min").usual_range() == Range(0s, 30s));
+  CHECK_MENTIONS(refusal([] { SweepParameter(load_document(""), "clients"); }), "--vary clients");
+  CHECK_MENTIONS(refusal([] { SweepParameter(load_document(""), "title"); }), "not a duration");
+  CHECK_MENTIONS(refusal([] { SweepParameter(load_document(""), "faults.pause.mx"); }), R"(the nearest is "max")");
 }
 
 }  // namespace locklab::test

@@ -77,12 +77,12 @@ TEST_CASE("a pass names only what was checked") {
 }
 
 TEST_CASE("a fault that finds no place is named, and makes a pass inconclusive") {
-  const Label at_renewal{.topic = Topic::Strike,
-                         .fault = FaultKind::Pause,
-                         .phase = Phase::Task,
-                         .client = ClientId{},
-                         .round = 1,
-                         .number = 1};
+  const ChoiceId at_renewal{.kind = ChoiceKind::Inject,
+                            .fault = FaultKind::Pause,
+                            .phase = Phase::Task,
+                            .client = ClientId{},
+                            .round = 1,
+                            .number = 1};
   const Result result = replay(world("lua-release", "faults.pause.max=30s"), {{at_renewal, {}}});
   CHECK(result.verdict() == Verdict::Inconclusive);
   CHECK_MENTIONS(result.reason, "the pause at point");

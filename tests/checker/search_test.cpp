@@ -29,7 +29,7 @@ TEST_CASE("pitfall 1 shrinks from 8 clients and 5 faults to a short story with r
   CHECK(parse_scenario(trace.scenario).setup.clients.size() == 2);
   CHECK(trace.steps.size() <= 20);
   for (const auto& [label, choice] : trace.schedule) {
-    CHECK(label.topic != Topic::Strike);
+    CHECK(label.kind != ChoiceKind::Inject);
     CHECK(choice.value.value_or(0) % 1000 == 0);
   }
 }
@@ -70,27 +70,27 @@ TEST_CASE("any generated run, written out, replays to the same violations") {
     const RandomWorld random(seed);
     CAPTURE(random.protocol, random.settings);
     const Scenario scenario = world(random.protocol, random.settings);
-    Hunter hunter(scenario.setup, {.events_per_run = 40, .longest_wait = 30s});
-    for (const auto& [property, prize] : hunter.hunt(rc::Random(seed), 300, never).prizes) {
-      REQUIRE(replay(scenario, hunter.write_out(prize.genome)).properties.at(property) == Verdict::Violated);
+    SearchWorker worker(scenario.setup, {.events_per_run = 40, .longest_wait = 30s});
+    for (const auto& [property, prize] : worker.run_block(rc::Random(seed), 300, never).failing_runs) {
+      REQUIRE(replay(scenario, worker.write_out(prize.genome)).properties.at(property) == Verdict::Violated);
       ++broken;
     }
   }
   CHECK(broken > 50);
 }
 
-TEST_CASE("the agenda gives events in order of time and rank") {
+TEST_CASE("the queue gives events in order of time and rank") {
   std::mt19937 random(1);
-  Agenda agenda;
-  std::map<EventId, std::pair<Instant, Agenda::Rank>> plain;
+  EventQueue<uint64_t> queue;
+  std::map<EventId, std::pair<Instant, uint64_t>> plain;
   for (int step = 0; step < 3'000; ++step) {
     const auto event = id_at<EventId>(random() % 100);
     plain[event] = {Instant(Duration(random() % 50)), random() % 16};
-    agenda.set(event, plain[event].first, plain[event].second);
+    queue.set(event, plain[event].first, plain[event].second);
     const auto first = std::ranges::min_element(plain, {}, [](const auto& entry) { return entry.second; });
-    REQUIRE(agenda.first() == first->first);
+    REQUIRE(queue.first() == first->first);
     if (random() % 3 != 0) continue;
-    agenda.remove(first->first);
+    queue.remove(first->first);
     plain.erase(first);
   }
 }

@@ -88,10 +88,10 @@ TEST_CASE("whatever search breaks, verify never calls safe") {
   for (uint32_t seed = 0; seed < seeds(120); ++seed) {
     const RandomWorld random(seed);
     const Scenario scenario = world(random.protocol, random.settings);
-    const Haul haul = run_campaign(scenario.setup, {.runs = 2'000}).haul;
+    const SearchStats stats = run_campaign(scenario.setup, {.runs = 2'000}).stats;
     for (const Property property : scenario.setup.check.list()) {
       CAPTURE(random.protocol, random.settings, property);
-      if (!haul.prizes.contains(property)) continue;
+      if (!stats.failing_runs.contains(property)) continue;
       CHECK(proved(scenario, property) == Verdict::Violated);
       ++broken;
     }
@@ -186,7 +186,7 @@ TEST_CASE("whatever search breaks in a Lua lock that waits, the zones never call
       Limits limits({.time = 2s}, std::nullopt);
       Stats stats;
       const Verdict verdict = prove(scenario, property, {.searches = false}, limits, stats).verdict;
-      CHECK((verdict != Verdict::Safe || !campaign.haul.prizes.contains(property)));
+      CHECK((verdict != Verdict::Safe || !campaign.stats.failing_runs.contains(property)));
       ++verdicts[verdict];
     }
   }

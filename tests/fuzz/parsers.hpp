@@ -35,7 +35,7 @@ inline void feed_parsers(const std::string& bytes) {
     try {
       read();
     } catch (const BadInput&) {
-    } catch (const CannotTell&) {
+    } catch (const Inconclusive&) {
     }
   };
   attempt([&] {

@@ -11,7 +11,7 @@ namespace locklab::test {
 namespace {
 
 std::optional<Duration> safe_up_to(const Document& scenario, const std::string& key) {
-  return find_margin(Dial(scenario, key), std::nullopt, {.probes = false, .shrinks = false}).margin->safe;
+  return find_margin(SweepParameter(scenario, key), std::nullopt, {.probes = false, .shrinks = false}).margin->safe;
 }
 
 Document library(const std::string& name, const std::string& settings) {

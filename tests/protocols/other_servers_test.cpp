@@ -2,7 +2,7 @@
 #include "checker/search/campaign.hpp"
 #include "checker/verify/prove.hpp"
 #include "results/document.hpp"
-#include "scenarios/dial.hpp"
+#include "scenarios/sweep_parameter.hpp"
 #include "support/known_verdicts.hpp"
 #include "support/model_server.hpp"
 #include "support/support.hpp"
@@ -23,9 +23,9 @@ TEST_CASE("the locks on SQL, ZooKeeper and etcd have their known verdicts") {
 TEST_CASE("a session survives a pause of its timeout, less a heartbeat's period and two messages") {
   const auto [protocol, longest] =
       GENERATE(table<std::string, Duration>({{"zookeeper", 9'899ms}, {"etcd", 19'399ms}}));
-  const Dial dial(load_document("", overrides_of(protocol, "workload.work=1s..40s", "mutual-exclusion")),
-                  "faults.pause.max");
-  CHECK(find_margin(dial, {}, {.probes = false, .shrinks = false}).margin->safe == longest);
+  const SweepParameter parameter(
+      load_document("", overrides_of(protocol, "workload.work=1s..40s", "mutual-exclusion")), "faults.pause.max");
+  CHECK(find_margin(parameter, {}, {.probes = false, .shrinks = false}).margin->safe == longest);
 }
 
 TEST_CASE("whatever search breaks on the other servers, the zones break too") {
@@ -41,13 +41,13 @@ TEST_CASE("whatever search breaks on the other servers, the zones break too") {
                 "faults.interrupt.count=1", "faults.restart.count=1", "faults.clock_jump.max=40s",
                 "servers.replicas=1 faults.failover.down=5s"});
     const Scenario scenario = world(protocol, settings);
-    const Haul haul = run_campaign(scenario.setup, {.seed = seed, .runs = 1'000}).haul;
+    const SearchStats searched = run_campaign(scenario.setup, {.seed = seed, .runs = 1'000}).stats;
     for (const Property property : scenario.setup.check.list()) {
       CAPTURE(protocol, settings, property);
       Limits limits({}, std::nullopt);
       Stats stats;
       const Verdict verdict = prove(scenario, property, {.searches = false}, limits, stats).verdict;
-      CHECK((verdict == Verdict::Violated || !haul.prizes.contains(property)));
+      CHECK((verdict == Verdict::Violated || !searched.failing_runs.contains(property)));
       ++verdicts[verdict];
     }
   }

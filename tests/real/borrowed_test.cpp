@@ -1,5 +1,5 @@
 #include <thread>
-#include "real/redis/fence.hpp"
+#include "real/redis/key_prefix_guard.hpp"
 #include "real/redis/url.hpp"
 #include "real/system/child.hpp"
 #include "real/system/socket.hpp"
@@ -114,7 +114,7 @@ TEST_CASE("a Lua lock plays on a user's own server, and reaches only keys with t
 
 TEST_CASE("a script that behaves otherwise on a real server is still fenced in") {
   const UsersServer server;
-  Fence fence("mine:");
+  KeyPrefixGuard fence("mine:");
   for (const char* script :
        {"redis.call('del', 'lock')", "redis.pcall('mset', 'mine:a', 1, 'lock', 2)", "redis.call('flushdb')",
         "_G.redis.call('del', 'lock')", "getfenv(0).redis.call('del', 'lock')",

@@ -9,12 +9,12 @@ namespace locklab::test {
 
 namespace {
 
-constexpr Label kFirstExpiry{.topic = Topic::Expiry,
-                             .phase = Phase::Acquire,
-                             .node = NodeId{},
-                             .client = ClientId{},
-                             .round = 1,
-                             .number = 1};
+constexpr ChoiceId kFirstExpiry{.kind = ChoiceKind::Expiry,
+                                .phase = Phase::Acquire,
+                                .node = NodeId{},
+                                .client = ClientId{},
+                                .round = 1,
+                                .number = 1};
 
 std::string difference_in(const Result& result) {
   if (!result.live->mismatch) return result.reason;

@@ -15,7 +15,7 @@ using Picker = std::function<std::string(const std::vector<std::string>&)>;
 /// Sends random commands to the model and to the real server, a second or two apart.
 void compare_random_commands(const Setup& setup, uint32_t sequences,
                              const std::function<std::vector<Command>(const Picker&)>& commands) {
-  const std::unique_ptr<Service> service = start_service(setup, "", Pace::Scheduled);
+  const std::unique_ptr<Service> service = start_service(setup, "", ClockMode::Scheduled);
   std::set<Value::Kind> kinds;
   for (uint32_t seed = 0; seed < seeds(sequences); ++seed) {
     std::mt19937 random(seed);
@@ -27,7 +27,7 @@ void compare_random_commands(const Setup& setup, uint32_t sequences,
     // At this fraction, a time in whole seconds lasts for the least that the model allows.
     model.time = FakeClock::kFirstReading + 999ms;
     service->prepare();
-    const std::unique_ptr<Line> line = service->connect({});
+    const std::unique_ptr<Connection> line = service->connect({});
     std::string so_far;
     for (int step = 0; step < 30; ++step) {
       service->set_clock(model.time += setup.protocol.server == &sql() ? static_cast<int>(random() % 3) * 1s : 0s);
@@ -110,7 +110,7 @@ TEST_CASE("random commands agree with a real etcd") {
 
 TEST_CASE("whole seconds stretch a real row's lease by up to a second") {
   const Setup setup = world("sql-table").setup;
-  const std::unique_ptr<Service> service = start_service(setup, "", Pace::Scheduled);
+  const std::unique_ptr<Service> service = start_service(setup, "", ClockMode::Scheduled);
   service->prepare();
   const auto run_at = [&](Duration time, const std::string& statement) {
     service->set_clock(FakeClock::kFirstReading + time);

@@ -1,8 +1,8 @@
 #include "studies/load/load.hpp"
 #include <nlohmann/json.hpp>
 #include "results/json.hpp"
-#include "studies/load/day.hpp"
-#include "studies/load/meter.hpp"
+#include "studies/load/load_run.hpp"
+#include "studies/load/metrics.hpp"
 #include "support/program.hpp"
 
 namespace locklab::test {
@@ -54,18 +54,18 @@ TEST_CASE("a world that runs directly does what one that remembers does") {
             "faults.lost_reply.count=5 faults.crash.count=1 faults.pause.max=2s faults.restart.down=10ms")
           .setup;
   Services none;
-  Day direct(setup, 7, none);
-  std::array<Meter, 2> meters;
+  LoadRun direct(setup, 7, none);
+  std::array<LoadMetrics, 2> meters;
   meters[0].follow(direct.world);
   const uint64_t events = direct.play(meters[0], [] { return true; });
 
-  Dice dice(setup, 7);
+  UniformScheduler scheduler(setup, 7);
   Symbols symbols;
-  World plain(setup, symbols, dice);
+  World plain(setup, symbols, scheduler);
   plain.observer = &meters[1];
   meters[1].follow(plain);
   CAPTURE(protocol);
-  CHECK(play(plain, dice, [](EventId) {}) == events);
+  CHECK(play(plain, scheduler, [](EventId) {}) == events);
   CHECK(to_json(Load{.costs = {meters[0].cost()}}) == to_json(Load{.costs = {meters[1].cost()}}));
 }
 
@@ -73,8 +73,8 @@ TEST_CASE("a long run's memory does not grow with its rounds") {
   const Setup setup =
       world("zookeeper", "clients=5 workload.rounds=2000 workload.work=1ms workload.start=0s").setup;
   Services none;
-  Day day(setup, 1, none);
-  Meter meter;
+  LoadRun day(setup, 1, none);
+  LoadMetrics meter;
   meter.follow(day.world);
   day.play(meter, [] { return true; });
   CHECK(meter.cost().sections == 10'000);

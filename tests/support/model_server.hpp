@@ -2,20 +2,20 @@
 
 #include <map>
 #include "sim/servers/keyspace.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/servers/server_model.hpp"
 #include "sim/setup.hpp"
 
 namespace locklab::test {
 
 /// The model's commands, on a plain map of keys with deadlines.
-class ModelServer : public Surroundings {
+class ModelServer : public CommandContext {
  public:
   ModelServer() { world.protocol.has_connections = true; }
 
   Value run(const Command& command, const std::string& connection = "only") {
     // A real key is alive through its last millisecond.
     std::erase_if(keys_, [&](const auto& key) { return key.second.second && *key.second.second < time; });
-    const Order order{command, 0, connection};
+    const ServerRequest order{command, 0, connection};
     Keyspace view(*this, order);
     Value reply = world.protocol.server->execute(command, view);
     for (const Keyspace::Touched& touched : view.touched()) {

@@ -150,9 +150,9 @@ Value execute(const Command& command, Keyspace& keys) {
 
 namespace locklab {
 
-const ServerKind& etcd() {
-  static const ServerKind kind = [] {
-    ServerKind made = consensus::service_kind("etcd", "lease", consensus::etcd_model::execute);
+const ServerModel& etcd() {
+  static const ServerModel kind = [] {
+    ServerModel made = consensus::service_kind("etcd", "lease", consensus::etcd_model::execute);
     made.ends_lease = "revoke";
     made.renews_lease = "keepalive";
     return made;

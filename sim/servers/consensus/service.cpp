@@ -45,10 +45,10 @@ int64_t whole_number(const std::string& text, int64_t least, int64_t most) {
   return number;
 }
 
-ServerKind service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&)) {
+ServerModel service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&)) {
   return {.name = std::move(name),
           .execute = execute,
-          .own_wait = [](const Order& /*order*/) { return std::optional<Duration>(); },
+          .own_wait = [](const ServerRequest& /*order*/) { return std::optional<Duration>(); },
           .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text == kOwned; },
           .parts = parts_of,
           .describe = describe,

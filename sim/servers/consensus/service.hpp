@@ -2,7 +2,7 @@
 
 #include <map>
 #include "sim/servers/keyspace.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/servers/server_model.hpp"
 
 namespace locklab::consensus {
 
@@ -49,6 +49,6 @@ constexpr const char* kOwned = "owned";
 constexpr const char* kContainer = "container";
 
 /// Each key of a session or a lease is named "`lease` NAME".
-ServerKind service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&));
+ServerModel service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&));
 
 }  // namespace locklab::consensus

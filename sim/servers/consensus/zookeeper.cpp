@@ -212,9 +212,9 @@ Value execute(const Command& command, Keyspace& keys) {
 
 namespace locklab {
 
-const ServerKind& zookeeper() {
-  static const ServerKind kind = [] {
-    ServerKind made = consensus::service_kind("zookeeper", "session", consensus::zookeeper_model::execute);
+const ServerModel& zookeeper() {
+  static const ServerModel kind = [] {
+    ServerModel made = consensus::service_kind("zookeeper", "session", consensus::zookeeper_model::execute);
     made.ends_lease = "close";
     made.renews_lease = "ping";
     return made;

@@ -10,7 +10,7 @@ constexpr Duration kLatestTime = 1000 * 365 * 24h;
 
 int64_t known(const Value& time_left) {
   if (time_left.kind != Value::Kind::Unknown) return time_left.number;
-  throw CannotTell(
+  throw Inconclusive(
       "this command computes with the time that a key has left, which a proof cannot follow; use search");
 }
 

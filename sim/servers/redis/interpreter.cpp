@@ -1,6 +1,6 @@
 #include "sim/servers/redis/interpreter.hpp"
 #include <fmt/format.h>
-#include <boost/uuid/detail/sha1.hpp>
+#include <sha1.h>
 #include <cmath>
 #include <map>
 #include "results/errors.hpp"
@@ -227,11 +227,8 @@ Value run_script(const std::string& script, std::span<const std::string> keys, s
 }
 
 std::string sha1_of(std::string_view text) {
-  boost::uuids::detail::sha1 hash;
-  hash.process_bytes(text.data(), text.size());
-  boost::uuids::detail::sha1::digest_type digest;
-  hash.get_digest(digest);
-  return fmt::format("{:0{}x}", fmt::join(digest, ""), 2 * sizeof digest[0]);
+  std::array<char, SHA1_DIGEST_STRING_LENGTH> hex{};
+  return SHA1Data(reinterpret_cast<const uint8_t*>(text.data()), text.size(), hex.data());
 }
 
 }  // namespace locklab::redis_model

@@ -73,18 +73,19 @@ bool is_of_a_transaction(const Command& command) {
 
 }  // namespace
 
-const ServerKind& redis() {
-  static const ServerKind kind{.name = "redis",
-                               .execute = redis_model::run_on_connection,
-                               .own_wait = [](const Order& order) { return redis_model::own_wait(order.words); },
-                               .may_be_lock = may_be_redis_lock,
-                               .parts = redis_parts,
-                               .describe = describe_redis,
-                               .nickname = nickname_redis,
-                               .caption = caption_redis,
-                               .show = show_redis,
-                               .needs_connection = is_of_a_transaction,
-                               .mistakes = {"ERR", "WRONGTYPE"}};
+const ServerModel& redis() {
+  static const ServerModel kind{
+      .name = "redis",
+      .execute = redis_model::run_on_connection,
+      .own_wait = [](const ServerRequest& order) { return redis_model::own_wait(order.words); },
+      .may_be_lock = may_be_redis_lock,
+      .parts = redis_parts,
+      .describe = describe_redis,
+      .nickname = nickname_redis,
+      .caption = caption_redis,
+      .show = show_redis,
+      .needs_connection = is_of_a_transaction,
+      .mistakes = {"ERR", "WRONGTYPE"}};
   return kind;
 }
 

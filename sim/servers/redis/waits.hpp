@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/servers/server_kind.hpp"
+#include "sim/servers/server_model.hpp"
 
 namespace locklab::redis_model {
 

@@ -200,7 +200,7 @@ class RowWork {
           std::ranges::count(statement_.changes, column.name, &Assignment::column) != 0) {
         continue;
       }
-      throw CannotTell(
+      throw Inconclusive(
           fmt::format("this changes a row and leaves its TIMESTAMP {0} alone, but MySQL 5.7 and MariaDB before "
                       "10.10 then set that to now; declare {0} as DATETIME, or with NULL or a DEFAULT",
                       column.name));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/servers/keyspace.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/servers/server_model.hpp"
 #include "sim/servers/sql/syntax.hpp"
 
 namespace locklab::sql_model {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <regex>
 #include "results/text.hpp"
-#include "sim/servers/server_kind.hpp"
+#include "sim/servers/server_model.hpp"
 #include "sim/servers/sql/rows.hpp"
 #include "sim/setup.hpp"
 
@@ -114,7 +114,7 @@ bool begins_transaction(const Command& command) {
 }
 
 // A client that has used transactions on its connection, or asks for a row lock, expects to be kept waiting.
-std::optional<Duration> own_wait(const Order& order) {
+std::optional<Duration> own_wait(const ServerRequest& order) {
   const auto statement = statement_in(order.words);
   if (!statement || statement->lock_wait == 0s) return std::nullopt;
   const bool locks =
@@ -153,8 +153,8 @@ std::vector<Command> preparation(const Setup& setup) {
 
 namespace locklab {
 
-const ServerKind& sql() {
-  static const ServerKind kind{
+const ServerModel& sql() {
+  static const ServerModel kind{
       .name = "sql",
       .execute = sql_model::execute,
       .own_wait = sql_model::own_wait,

@@ -1,0 +1,90 @@
+#include "studies/load/metrics.hpp"
+
+namespace locklab {
+
+Spread Histogram::spread() const {
+  const std::map<int64_t, uint64_t> sorted(counts_.begin(), counts_.end());
+  Spread spread;
+  for (const auto& [ms, count] : sorted) spread.count += count;
+  uint64_t seen = 0;
+  for (const auto& [ms, count] : sorted) {
+    seen += count;
+    spread.mean_ms += static_cast<double>(ms) * static_cast<double>(count) / static_cast<double>(spread.count);
+    spread.percentiles.resize(100 * seen / spread.count + 1, Duration(ms));
+  }
+  return spread;
+}
+
+void LoadMetrics::follow(const World& world) {
+  world_ = &world;
+  rounds_.assign(world.roles.size(), {});
+  waiting_.assign(world.setup.workload.keys, {});
+  latest_.reset();
+}
+
+void LoadMetrics::end_wait(ClientId client) {
+  if (std::exchange(rounds_[client].is_waiting, false)) waiting_for(client).extract(rounds_[client].start);
+}
+
+void LoadMetrics::on_acquired(const TraceEvent& fact) {
+  Round& round = rounds_[fact.client];
+  holds_in_turn_ += *waiting_for(fact.client).begin() == round.start ? 1U : 0U;
+  end_wait(fact.client);
+  cost_.overlaps += world_->state.locks[world_->roles[fact.client].lock].holders != 0 ? 1U : 0U;
+  waits_.add(world_->scheduler.now() - std::exchange(round.start, world_->scheduler.now()));
+}
+
+void LoadMetrics::on_left(const TraceEvent& fact) {
+  holds_.add(world_->scheduler.now() - rounds_[fact.client].start);
+  ++(fact.kind == TraceEvent::Kind::Aborted || rounds_[fact.client].is_refused ? cost_.failures : cost_.sections);
+}
+
+void LoadMetrics::observe(const TraceEvent& fact) {
+  using Kind = TraceEvent::Kind;
+  switch (fact.kind) {
+    case Kind::Sent: commands_ += fact.node == kNo<NodeId> ? world_->setup.servers.nodes : 1; return;
+    case Kind::Heard:
+    case Kind::Roused:
+      wake_ups_ += world_->state.contenders[fact.client].stage == Stage::Acquiring ? 1U : 0U;
+      return;
+    case Kind::Acquired: return on_acquired(fact);
+    case Kind::ReadRefused:
+    case Kind::WriteRefused: rounds_[fact.client].is_refused = true; return;
+    case Kind::Denied:
+      if (fact.amount != 0) return;  // it will try again
+      end_wait(fact.client);
+      ++cost_.failures;
+      break;
+    case Kind::Crashed:
+      for (const ClientId thread : Ids<ClientId>(world_->setup.workload.threads)) {
+        end_wait(id_at<ClientId>(index(fact.client) + index(thread)));
+      }
+      return;
+    case Kind::Began:
+      ++cost_.rounds;
+      rounds_[fact.client] = {world_->scheduler.now(), true};
+      waiting_for(fact.client).insert(waiting_for(fact.client).end(), world_->scheduler.now());
+      break;
+    case Kind::Left:
+    case Kind::Aborted: on_left(fact); break;
+    default: return;
+  }
+  const Instant now = world_->scheduler.now();
+  length_ += now - std::exchange(latest_, now).value_or(now);
+}
+
+Cost LoadMetrics::cost() const {
+  const auto ratio = [](auto part, auto whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+  };
+  Cost cost = cost_;
+  cost.waiting = waits_.spread();
+  cost.holding = holds_.spread();
+  cost.sections_per_second = 1000 * ratio(cost.sections, length_.count());
+  cost.commands_per_section = ratio(commands_, cost.sections);
+  cost.wake_ups_per_section = ratio(wake_ups_, cost.sections);
+  cost.in_turn = ratio(holds_in_turn_, cost.waiting.count);
+  return cost;
+}
+
+}  // namespace locklab
