@@ -13,10 +13,26 @@ include(cmake/Libraries.cmake)
 
 # A folder can include the headers of the folders that it USES, and of those that they use; no others.
 locklab_folder(results LIBRARIES Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
-locklab_folder(sim USES results LIBRARIES PkgConfig::locklab_Lua PkgConfig::locklab_MessageDigest)
-locklab_folder(protocols USES sim LIBRARIES PkgConfig::locklab_xxHash)
-locklab_folder(scenarios USES protocols)
-locklab_folder(checker USES scenarios LIBRARIES rapidcheck Threads::Threads)
+locklab_folder(sim/kernel USES results)
+locklab_folder(sim/base USES sim/kernel)
+# These four need no modelled server or client.
+locklab_folder(sim/workload USES sim/base)
+locklab_folder(sim/properties USES sim/workload)
+locklab_folder(sim/faults USES sim/workload)
+locklab_folder(sim/simulation USES sim/properties sim/faults)
+# The model. Its rules can see neither the properties nor the caches.
+locklab_folder(sim/lua USES sim/base LIBRARIES PkgConfig::locklab_Lua)
+locklab_folder(sim/servers USES sim/lua LIBRARIES PkgConfig::locklab_MessageDigest)
+locklab_folder(sim/code USES sim/servers)
+locklab_folder(sim/cluster USES sim/servers sim/faults)
+locklab_folder(sim/clients USES sim/cluster sim/code)
+locklab_folder(sim/caches USES sim/cluster sim/code)
+locklab_folder(sim/world USES sim/simulation sim/clients sim/caches)
+locklab_folder(story USES sim/world)
+locklab_folder(protocols USES sim/code LIBRARIES PkgConfig::locklab_xxHash)
+locklab_folder(scenarios USES protocols sim/properties sim/faults)
+locklab_folder(checker USES scenarios story LIBRARIES rapidcheck Threads::Threads)
+get_directory_property(library_targets BUILDSYSTEM_TARGETS)
 add_library(locklab::locklab ALIAS locklab_checker)
 
 # The built-in locks all name their functions alike, so they cannot be compiled as one.
@@ -41,7 +57,7 @@ find_package(pugixml REQUIRED)
 pkg_check_modules(Hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(UriParser REQUIRED IMPORTED_TARGET liburiparser)
 
-locklab_folder(real EXCEPT preload/clock.cpp services/mariadb.cpp services/zookeeper.cpp services/etcd.cpp
+locklab_folder(real EXCEPT preload/clock.cpp servers/mariadb.cpp servers/zookeeper.cpp servers/etcd.cpp
                USES checker LIBRARIES PkgConfig::Hiredis PkgConfig::UriParser)
 locklab_folder(reports USES results LIBRARIES pugixml::pugixml)
 locklab_folder(studies USES real reports)

@@ -81,7 +81,7 @@ class RunGuard {
       throw Inconclusive("one run took more than " + counted(kMostEvents, "event") +
                          "; try fewer clients or rounds, or longer periods");
     }
-    const std::tuple progress(world.scheduler.now(), world.tally.holds_begun, world.state.progress.present);
+    const std::tuple progress(world.kernel.now(), world.stats.holds_begun, world.workload.present());
     idle_looks_ = std::exchange(last_progress_, progress) == progress ? idle_looks_ + 1 : 0;
     // Many clients may each have a lot to do at one instant.
     constexpr uint64_t kEventsPerClient = 1'000;

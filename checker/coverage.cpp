@@ -1,46 +1,15 @@
 #include "checker/coverage.hpp"
 
+#include "sim/faults/fault.hpp"
+
 #include <fmt/format.h>
 
 namespace locklab {
 namespace {
 
-bool has_struck(const Coverage& seen, FaultKind kind) { return (seen.faults >> index(kind) & 1U) != 0; }
-
-std::string why_uncontended(const Setup& setup) {
-  return std::string("no two clients ever want the same lock at the same time; ") +
-         (setup.contenders() > setup.workload.keys ? "let their starts overlap, as they do without workload.start"
-                                                   : "add a client");
-}
-
-std::string cause_of_no_chance(Property property, const Setup& setup, const Occurrences& occurred) {
-  switch (property) {
-    case Property::NoDeadlock: return "";
-    case Property::ReleaseFrees:
-      return occurred.has(Occurrence::NewcomerAfterRelease)
-                 ? ""
-                 : "in no run without a fault did every client finish; check no-deadlock";
-    case Property::Fairness:
-      return occurred.has(Occurrence::StartBehindWaiter)
-                 ? ""
-                 : "no client ever came while another was waiting, so nobody could be overtaken; use three clients "
-                   "or more rounds, and a lock that waits or more attempts";
-    case Property::NoLostUpdate:
-      if (occurred.has(Occurrence::StockWrite)) break;
-      return "nothing was ever written to the resource; see that confirm returns true, and that the guard lets a "
-             "write through";
-    case Property::OwnerRelease:
-      if (occurred.has(Occurrence::RecordWrite)) break;
-      return "the lock writes nothing on a server; leave this property out of the check";
-    case Property::MutualExclusion: break;
-  }
-  return occurred.has(Occurrence::Contention) ? "" : why_uncontended(setup);
-}
-
 std::string why_param_is_unread(const std::string& key, const Setup& setup, const Coverage& seen) {
   for (const auto& [name, value] : setup.params) {
-    if ("params." + lower_case(name) != key || std::ranges::count(setup.protocol.server->own_params, name) != 0)
-      continue;
+    if ("params." + lower_case(name) != key || setup.server().reads(key)) continue;
     if ((seen.params_read & setup.param_bit(name)) == 0) return "the lock never reads it";
   }
   return "";
@@ -53,7 +22,7 @@ std::string why_fault_is_unread(const std::string& key, const Setup& setup, cons
     const Fault& fault = setup.faults[kind];
     if (!key.starts_with("faults." + name_of(kind) + ".")) continue;
     if (!fault.is_on()) return "the fault's count is 0";
-    if (!has_struck(seen, kind)) return "the fault never strikes";
+    if (!seen.faults.has(kind)) return "the fault never strikes";
     if (key.ends_with(".gap") && fault.count == 1) return "there is only one pause";
   }
   return "";
@@ -62,8 +31,8 @@ std::string why_fault_is_unread(const std::string& key, const Setup& setup, cons
 /// Those that differ from their defaults, of the settings that a run may leave unread.
 std::vector<std::string> given_settings(const Scenario& scenario) {
   const Setup& setup = scenario.setup;
-  const Workload& workload = setup.workload;
-  const Workload usual;
+  const WorkloadSettings& workload = setup.workload;
+  const WorkloadSettings usual;
   std::vector<std::string> keys;
   for (const auto& [name, value] : scenario.given_params) keys.push_back("params." + lower_case(name));
   for (const auto& [key, is_given] : std::initializer_list<std::pair<const char*, bool>>{
@@ -88,7 +57,7 @@ std::vector<std::string> given_settings(const Scenario& scenario) {
 
 std::string why_unexercised(Property property, const Setup& setup, const Coverage& seen) {
   if (seen.holders == 0) return kNobodyGotTheLock;
-  const std::string cause = cause_of_no_chance(property, setup, seen.occurred);
+  const std::string cause = spec_of(property).why_unexercised(setup, seen);
   return cause.empty() ? "" : fmt::format("{} had no chance to fail: {}", name_of(property), cause);
 }
 
@@ -107,10 +76,10 @@ std::string why_unread(const std::string& key, const Setup& setup, const Coverag
            {"workload.rest", setup.workload.rounds == 1, "there is only one round"},
            {"workload.depth", !seen.occurred.has(Occurrence::InnerHold), "no inner acquire ever succeeds"},
            {"workload.on_lost", !seen.occurred.has(Occurrence::ReportOfLoss), "the lock never reports a loss"},
-           {"servers.session", setup.protocol.server != &zookeeper(), "only ZooKeeper has sessions"},
+           {"servers.session", !setup.server().reads("servers.session"), "only ZooKeeper has sessions"},
            {"servers.replicas", !has_use_for_replicas, "there is no failover, and the lock waits for no replica"},
            {"resource.guard", !setup.check.has(Property::NoLostUpdate), "no-lost-update is not checked"},
-           {"recover_within", !setup.check.has(Property::NoDeadlock), "no-deadlock is not checked"}}) {
+           {"recover_within", !has_need(&Needs::recovery_time, setup.check), "no-deadlock is not checked"}}) {
     if (key == unread && applies) return cause;
   }
   return "";
@@ -120,9 +89,9 @@ void warn_of_blind_spots(Result& result, const Scenario& scenario, const Coverag
   if (result.passes().empty()) return;
   const Setup& setup = scenario.setup;
   std::vector<std::string>& warnings = result.warnings;
-  const bool is_about_faults = result.passes() != Properties{Property::ReleaseFrees};
+  const bool is_about_faults = result.passes() != with_need(&Needs::no_faults, result.passes());
   for (const FaultKind kind : striking_faults()) {
-    if (setup.faults[kind].is_on() && !has_struck(seen, kind) && is_about_faults) {
+    if (setup.faults[kind].is_on() && !seen.faults.has(kind) && is_about_faults) {
       warnings.push_back(
           fmt::format("the {} never strikes: it finds nothing to hit, or the run is over by then", name_of(kind)));
     }
@@ -144,7 +113,8 @@ void warn_of_blind_spots(Result& result, const Scenario& scenario, const Coverag
   }
   if (setup.contenders() > 1 && std::has_single_bit(seen.holders))
     warnings.emplace_back("only one of the clients ever gets the lock");
-  if (seen.was_cut_short && !result.has_proof() && result.passes() != Properties{Property::NoDeadlock}) {
+  if (seen.occurred.has(Occurrence::CutShort) && !result.has_proof() &&
+      result.passes() != with_need(&Needs::recovery_time, result.passes())) {
     warnings.emplace_back(
         "some runs were ended with a client still in acquire, so what it would do much later was not searched; "
         "verify has no such limit");

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/scheduler.hpp"
+#include "sim/kernel/scheduler.hpp"
 
 namespace locklab {
 

@@ -37,22 +37,6 @@ bool breaks_with(const Scenario& scenario, FaultKind kind, const Fault& fault, c
          first_broken(harsh, kForANewOne, control);
 }
 
-bool can_happen(FaultKind kind, const Setup& setup) {
-  const Nature nature = setup.protocol.server->nature;
-  if (kind == FaultKind::Failover) return setup.servers.replicas != 0 || nature == Nature::Consensus;
-  return kind != FaultKind::Evict || nature == Nature::Cache;
-}
-
-/// The same fault as Redis's own defaults, or a common setting, make it. Empty if there is no such.
-std::string make_harsher(Fault& fault, FaultKind kind) {
-  if (kind == FaultKind::Restart && fault.persistence == Persistence::None) {
-    fault.persistence = Persistence::Snapshot;
-    return "a restart from a snapshot";
-  }
-  if (kind != FaultKind::Evict || std::exchange(fault.keys, Evictable::All) == Evictable::All) return "";
-  return "the eviction of a key with no TTL";
-}
-
 /// What to call the one more of this fault that breaks the scenario. Empty if none does.
 std::string try_fault(const Scenario& scenario, FaultKind kind, const Control& control) {
   Setup setup = scenario.setup;
@@ -60,7 +44,7 @@ std::string try_fault(const Scenario& scenario, FaultKind kind, const Control& c
   const bool is_new = !fault.is_on();
   if (is_new) {
     const Range lag = fault.lag;
-    fault = bare_fault(kind, *setup.protocol.server);
+    fault = default_fault(kind, setup.server().failure);
     fault.lag = lag;
     fault.max = setup.lease().value_or(30s);
   } else {
@@ -68,10 +52,10 @@ std::string try_fault(const Scenario& scenario, FaultKind kind, const Control& c
   }
   if (is_new ? breaks_with(scenario, kind, fault, control) : first_broken(setup, kForMore, control).has_value()) {
     return fmt::format("one {}{}{}", is_new ? "" : "more ", name_of(kind),
-                       has_length(kind) ? " of up to " + in_words(fault.max) : "");
+                       spec_of(kind).fields.has(FaultField::Length) ? " of up to " + in_words(fault.max) : "");
   }
   if (!is_new) --fault.count;
-  const std::string harsher = make_harsher(fault, kind);
+  const std::string harsher = spec_of(kind).make_harsher != nullptr ? spec_of(kind).make_harsher(fault) : "";
   return !harsher.empty() && breaks_with(scenario, kind, fault, control) ? harsher : "";
 }
 
@@ -87,9 +71,11 @@ std::vector<std::string> what_would_break(const Scenario& scenario, const Contro
   if (first_broken(longer, kForMore, control)) breaking.emplace_back("one more round");
 
   Scenario about_faults = scenario;
-  about_faults.setup.check.remove(Property::ReleaseFrees);
+  for (const Property property : with_need(&Needs::no_faults, scenario.setup.check).list())
+    about_faults.setup.check.remove(property);
   for (const FaultKind kind : striking_faults()) {
-    if (scenario.setup.faults[kind].at || !can_happen(kind, scenario.setup) || about_faults.setup.check.empty())
+    if (scenario.setup.faults[kind].at || !spec_of(kind).applies(scope_of(scenario.setup, kind)) ||
+        about_faults.setup.check.empty())
       continue;
     if (std::string name = try_fault(about_faults, kind, control); !name.empty())
       breaking.push_back(std::move(name));
@@ -113,7 +99,7 @@ void check_other_token_order(Result& result, const Scenario& scenario, const Con
 }
 
 std::optional<Property> search_later_clients(const Scenario& scenario, const Control& control) {
-  if (!has_window(scenario.setup) || scenario.setup.check.empty()) return std::nullopt;
+  if (!can_widen_starts(scenario.setup) || scenario.setup.check.empty()) return std::nullopt;
   return first_broken(without_windows(scenario).setup, kForANewOne, control);
 }
 

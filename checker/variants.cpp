@@ -12,7 +12,8 @@ Scenario with_one_client(Scenario scenario) {
   return scenario;
 }
 
-bool has_window(const Setup& setup) {
+bool can_widen_starts(const Setup& setup) {
+  if (!setup.steering.empty()) return false;
   return setup.workload.start ||
          std::ranges::any_of(setup.clients, [](const ClientSetup& client) { return client.start.has_value(); });
 }

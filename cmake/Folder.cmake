@@ -1,5 +1,5 @@
-# The files of each subfolder are compiled as one. That halves the build, and lets the world's parts inline
-# into each other.
+# The files of each subfolder are compiled as one. That halves the build, and lets the parts inline into
+# each other.
 function(locklab_compile_by_subfolder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOCKLAB_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
@@ -13,7 +13,8 @@ endfunction()
 # that it does not use fails to compile.
 function(locklab_folder folder)
   cmake_parse_arguments(ARG "PROGRAM" "" "EXCEPT;USES;LIBRARIES" ${ARGN})
-  set(target locklab_${folder})
+  string(REPLACE / _ target locklab_${folder})
+  cmake_path(GET folder PARENT_PATH parent)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   list(TRANSFORM ARG_EXCEPT PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
   list(REMOVE_ITEM sources ${ARG_EXCEPT})
@@ -23,12 +24,13 @@ function(locklab_folder folder)
     add_library(${target} STATIC ${sources})
   endif()
 
-  set(include_root ${PROJECT_BINARY_DIR}/include/${folder})
-  file(MAKE_DIRECTORY ${include_root})
+  set(include_root ${PROJECT_BINARY_DIR}/include/${target})
+  file(MAKE_DIRECTORY ${include_root}/${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_root}/${folder} SYMBOLIC)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_compile_features(${target} PUBLIC cxx_std_20)
 
+  list(TRANSFORM ARG_USES REPLACE / _)
   list(TRANSFORM ARG_USES PREPEND locklab_)
   target_link_libraries(${target} PUBLIC ${ARG_USES} ${ARG_LIBRARIES})
 

@@ -10,10 +10,8 @@ add_custom_command(TARGET locklab_cli POST_BUILD COMMAND locklab_cli schema > ${
 install(FILES ${schema} DESTINATION ${CMAKE_INSTALL_DATADIR}/locklab)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/locklab)
-foreach(folder results sim protocols scenarios checker)
-  install(TARGETS locklab_${folder} EXPORT locklabTargets INCLUDES DESTINATION ${headers})
-  install(DIRECTORY ${folder} DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
-endforeach()
+install(TARGETS ${library_targets} EXPORT locklabTargets INCLUDES DESTINATION ${headers})
+install(DIRECTORY results sim story protocols scenarios checker DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
 set_target_properties(locklab_checker PROPERTIES EXPORT_NAME locklab)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/locklab)

@@ -1,6 +1,6 @@
 #include "protocols/protocols.hpp"
 #include "protocols/queued.hpp"
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab::protocols {
 namespace {

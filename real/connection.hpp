@@ -6,7 +6,7 @@
 #include <optional>
 #include "results/errors.hpp"
 #include "results/time.hpp"
-#include "sim/value.hpp"
+#include "sim/base/value.hpp"
 
 namespace locklab {
 
@@ -28,11 +28,17 @@ class Connection {
   virtual Value run(const Command& command) = 0;
   /// For a command that may block, and whose wait the model has ended with `model`: a form that answers at once.
   virtual Value run_at_once(const Command& command, const Value& /*model*/) { return run(command); }
-  /// Runs a command that subscribes or sets a watch. The line then serves for nothing else.
+  /// Runs a command that subscribes or sets a watch. The connection then serves for nothing else.
   virtual Value listen(const Command& command) = 0;
   virtual std::optional<Value> next_message(Duration patience) = 0;
-  /// Returns once the server knows that the line has closed.
+  /// Returns once the server knows that the connection has closed.
   virtual void hang_up() {}
+};
+
+/// A key as a real server has it, in the model's form.
+struct RealKey {
+  Value value;
+  std::optional<Duration> ttl;
 };
 
 /// Passes things from other threads to one.

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include "checker/search/eventful.hpp"
-#include "real/borrowed.hpp"
-#include "real/mirror.hpp"
-#include "real/venue.hpp"
+#include "real/external/external_redis.hpp"
+#include "real/lockstep/lockstep.hpp"
 
 namespace locklab {
 namespace {
@@ -14,11 +13,26 @@ constexpr uint64_t kRunsToFindASchedule = 50'000;
 constexpr uint64_t kDefaultLiveRuns = 1'000;
 constexpr Duration kDefaultLiveTime = 10s;
 
+/// The real servers of one scenario, for one run after another.
+class LiveCluster {
+ public:
+  LiveCluster(const Scenario& scenario, const std::string& program)
+      : harness_(scenario), servers_(start_servers(harness_.scenario.setup, program, ClockMode::Scheduled)) {}
+
+  Result play(const Schedule& schedule, std::optional<Property> shown, Live& live) {
+    return replay_in_lockstep(harness_, servers_, schedule, shown, live);
+  }
+
+ private:
+  ReplayHarness harness_;
+  RealServers servers_;
+};
+
 Result play_once(const SavedRun& run, const LiveOptions& options, const Control& control, Live& live) {
   if (!options.url.empty()) {
-    return replay_on_borrowed(RedisUrl(options.url), run.scenario, run.schedule, run.shown, control, live);
+    return replay_on_external(RedisUrl(options.url), run.scenario, run.schedule, run.shown, control, live);
   }
-  return Venue(run.scenario, options.server_program).play(run.schedule, run.shown, live);
+  return LiveCluster(run.scenario, options.server_program).play(run.schedule, run.shown, live);
 }
 
 /// The model's trace, to look into, and no verdict.
@@ -109,7 +123,7 @@ Result search_live(const Scenario& scenario, const LiveOptions& live, SearchOpti
   SavedRun latest{scenario, {}, {}};
   Result result;
   {
-    Venue venue(scenario, live.server_program);
+    LiveCluster cluster(scenario, live.server_program);
     if (!search_options.runs && !search_options.control.time) {
       std::tie(search_options.runs, search_options.control.time) = std::pair(kDefaultLiveRuns, kDefaultLiveTime);
     }
@@ -117,7 +131,7 @@ Result search_live(const Scenario& scenario, const LiveOptions& live, SearchOpti
     search_options.on_run = [&](const Schedule& schedule) {
       latest.schedule = schedule;
       evidence.transcript.clear();
-      venue.play(schedule, {}, evidence);
+      cluster.play(schedule, {}, evidence);
     };
     try {
       result = search(scenario, search_options);

@@ -1,6 +1,5 @@
 #include "real/real_time_backend.hpp"
 #include <fmt/format.h>
-#include "sim/world/parts.hpp"
 
 namespace locklab {
 namespace {
@@ -9,50 +8,63 @@ constexpr const char* kListening = "listening";
 
 }  // namespace
 
+RealTimeBackend::RealTimeBackend(World& world, RealServers& servers) : world_(world), servers_(servers) {
+  world.calls.connect(world.cluster, *this, true);
+  world.kernel.watch(*this,
+                     {TraceEvent::Kind::Unsubscribed, TraceEvent::Kind::Disconnected, TraceEvent::Kind::Crashed});
+}
+
 // Nothing else would end a call that waits on its server.
 RealTimeBackend::~RealTimeBackend() {
   dismiss([](const Owner&) { return true; });
-  for (const auto& service : services_) service->kill();
+  for (const auto& server : servers_) server->kill();
 }
 
 void RealTimeBackend::work(Worker& worker, const Owner& owner, ProcessId process) {
   try {
-    const std::unique_ptr<Connection> line = services_[std::get<NodeId>(owner)]->connect(process);
+    const std::unique_ptr<Connection> line = servers_[std::get<NodeId>(owner)]->connect(process, 0);
     for (bool is_listening = false;;) {
       const std::optional<Job> job = worker.jobs.take(is_listening ? 0s : 1h);
       if (job && job->command.empty()) break;
       if (job) {
         arrivals_.post(
-            {owner, job->ticket, job->caller, job->listens ? line->listen(job->command) : line->run(job->command)});
+            {owner, job->ticket, false, job->listens ? line->listen(job->command) : line->run(job->command)});
         is_listening = job->listens;
       } else if (std::optional<Value> message = is_listening ? line->next_message(20ms) : std::nullopt) {
-        arrivals_.post({owner, worker.first_ticket, kNo<Slot>, std::move(*message)});
+        arrivals_.post({owner, worker.first_ticket, true, std::move(*message)});
       }
     }
   } catch (...) {
-    arrivals_.post({owner, 0, kNo<Slot>, {}, std::current_exception()});
+    arrivals_.post({owner, 0, false, {}, std::current_exception()});
   }
   worker.has_ended = true;
 }
 
-void RealTimeBackend::send(const Event& request, const ServerRequest& order) {
+ValueId RealTimeBackend::serve(StoreId store, const Event& request, const ChoiceId& origin) {
+  const ServerRequest& sent = world_.symbols.commands[request.command()];
   // It goes through the model, whose own keys nobody reads, so that a server gets only what is modelled.
-  servers::effect_of(world_, world_.store(request.node, 0), request);
+  world_.cluster.commands.effect_of(store, request);
 
-  const bool listens = order.subscription != kNo<Slot>;
-  if (listens && request.status != RequestStatus::Awaited) return;
-  const Owner owner(request.client, listens ? order.subscription : request.slot, request.node,
-                    listens ? kListening : order.connection);
-  if (request.status == RequestStatus::Awaited)
-    awaited_[{request.client, request.slot, request.node}] = tickets_ + 1;
+  const bool listens = sent.subscription != kNo<Slot>;
+  if (listens && !request.is_awaited()) return kNo<ValueId>;
+  const Owner owner(request.client, listens ? sent.subscription : request.slot, request.node,
+                    listens ? kListening : sent.connection);
+  if (request.is_awaited()) awaited_[tickets_ + 1] = {request, origin};
   std::unique_ptr<Worker>& worker = workers_[owner];
   if (!worker) {
     worker = std::make_unique<Worker>();
     worker->first_ticket = tickets_ + 1;
-    worker->thread =
-        std::jthread(&RealTimeBackend::work, this, std::ref(*worker), owner, world_.process_of(request.client));
+    worker->thread = std::jthread(&RealTimeBackend::work, this, std::ref(*worker), owner,
+                                  world_.kernel.process_of(request.client));
   }
-  worker->jobs.post({++tickets_, request.slot, order.words, listens});
+  worker->jobs.post({++tickets_, sent.words, listens});
+  return kNo<ValueId>;
+}
+
+void RealTimeBackend::withdraw(ProcessId process, Slot slot) {
+  std::erase_if(awaited_, [&](const auto& entry) {
+    return entry.second.first.slot == slot && world_.kernel.process_of(entry.second.first.client) == process;
+  });
 }
 
 void RealTimeBackend::dismiss(const std::function<bool(const Owner&)>& is_done) {
@@ -65,17 +77,17 @@ void RealTimeBackend::dismiss(const std::function<bool(const Owner&)>& is_done) 
   std::erase_if(workers_, [](const auto& entry) { return !entry.second; });
 }
 
-void RealTimeBackend::observe(const TraceEvent& fact) {
+void RealTimeBackend::observe(const TraceEvent& event) {
   const auto dismiss_on_all_nodes = [&](const std::string& connection) {
     dismiss([&](const Owner& owner) {
-      return owner == Owner(fact.client, fact.slot, std::get<NodeId>(owner), connection);
+      return owner == Owner(event.client, event.slot, std::get<NodeId>(owner), connection);
     });
   };
-  if (fact.kind == TraceEvent::Kind::Unsubscribed) dismiss_on_all_nodes(kListening);
-  if (fact.kind == TraceEvent::Kind::Disconnected)
-    dismiss_on_all_nodes(world_.symbols.commands[fact.command].connection);
-  if (fact.kind != TraceEvent::Kind::Crashed) return;
-  for (const auto& service : services_) service->forsake(world_.process_of(fact.client));
+  if (event.kind == TraceEvent::Kind::Unsubscribed) dismiss_on_all_nodes(kListening);
+  if (event.kind == TraceEvent::Kind::Disconnected)
+    dismiss_on_all_nodes(world_.symbols.commands[event.command].connection);
+  if (event.kind != TraceEvent::Kind::Crashed) return;
+  for (const auto& server : servers_) server->forsake(world_.kernel.process_of(event.client));
 }
 
 bool RealTimeBackend::wait(std::chrono::nanoseconds patience) {
@@ -88,18 +100,18 @@ void RealTimeBackend::deliver() {
     if (arrival_->failure) std::rethrow_exception(arrival_->failure);
   } catch (const Unreachable& cause) {
     // A dead client's calls may fail.
-    if (world_.state.contenders[client].stage == Stage::Dead) return;
-    services_[node]->fail(fmt::format("stopped answering: {}", cause.what()));
+    if (world_.workload.contender(client).stage == Stage::Dead) return;
+    servers_[node]->fail(fmt::format("stopped answering: {}", cause.what()));
   }
   const ValueId value = world_.symbols.values.id_of(arrival_->value);
-  if (arrival_->caller != kNo<Slot>) {
-    if (awaited_[{client, arrival_->caller, node}] == arrival_->ticket)
-      blocking::answer_from_outside(world_, client, arrival_->caller, node, value);
+  if (!arrival_->is_message) {
+    if (const auto call = awaited_.extract(arrival_->ticket))
+      world_.calls.reply_to(call.mapped().first, value, call.mapped().second);
     return;
   }
   const auto worker = workers_.find(arrival_->owner);
   if (worker != workers_.end() && worker->second->first_ticket == arrival_->ticket)
-    channels::send_to(world_, {client, slot, world_.store(node, 0)}, value);
+    world_.calls.push({client, slot, world_.stores.at(node, 0)}, value);
 }
 
 }  // namespace locklab

@@ -1,23 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <thread>
-#include "real/services/service.hpp"
+
+#include "real/real_server.hpp"
 #include "sim/world/world.hpp"
 
 namespace locklab {
 
 /// Stands in for a world's servers with real ones on their real clocks. Each task has a connection and a thread, so
 /// that they all wait and work at once.
-class RealTimeBackend final : public Remote, public Observer {
+class RealTimeBackend final : private Backend, private Observer {
  public:
-  RealTimeBackend(World& world, Table<NodeId, std::unique_ptr<Service>>& services)
-      : world_(world), services_(services) {}
+  RealTimeBackend(World& world, RealServers& servers);
   RealTimeBackend(const RealTimeBackend&) = delete;
   ~RealTimeBackend() override;
-
-  void send(const Event& request, const ServerRequest& order) override;
-  void observe(const TraceEvent& fact) override;
 
   /// Whether a reply or a message has come in that time.
   bool wait(std::chrono::nanoseconds patience);
@@ -27,23 +25,19 @@ class RealTimeBackend final : public Remote, public Observer {
  private:
   /// Whose it is, and the name of its connection.
   using Owner = std::tuple<ClientId, Slot, NodeId, std::string>;
-
   struct Job {
     uint64_t ticket = 0;
-    Slot caller{};
     Command command;
     bool listens = false;
   };
-
   struct Arrival {
     Owner owner;
+    /// Of its job; or for a message, of its worker's first.
     uint64_t ticket;
-    /// None for a message.
-    Slot caller;
+    bool is_message;
     Value value;
     std::exception_ptr failure{};
   };
-
   struct Worker {
     /// A job with no command ends it.
     Mailbox<Job> jobs;
@@ -52,16 +46,19 @@ class RealTimeBackend final : public Remote, public Observer {
     std::jthread thread;
   };
 
+  ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
+  void withdraw(ProcessId process, Slot slot) override;
+  void observe(const TraceEvent& event) override;
   void work(Worker& worker, const Owner& owner, ProcessId process);
   void dismiss(const std::function<bool(const Owner&)>& is_done);
 
   World& world_;
-  Table<NodeId, std::unique_ptr<Service>>& services_;
+  RealServers& servers_;
   Mailbox<Arrival> arrivals_;
   std::optional<Arrival> arrival_;
   uint64_t tickets_ = 0;
-  /// The call that each task waits for.
-  std::map<std::tuple<ClientId, Slot, NodeId>, uint64_t> awaited_;
+  /// By ticket: the requests whose replies are wanted.
+  std::map<uint64_t, std::pair<Event, ChoiceId>> awaited_;
   std::map<Owner, std::unique_ptr<Worker>> workers_;
   std::list<std::unique_ptr<Worker>> leaving_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -48,6 +49,7 @@ class EnumSet {
   void add(EnumSet more) { bits_ |= more.bits_; }
   void remove(Enum member) { bits_ &= ~(1U << index(member)); }
   bool has(Enum member) const { return (bits_ >> index(member) & 1U) != 0; }
+  int size() const { return std::popcount(bits_); }
   bool empty() const { return bits_ == 0; }
   bool operator==(const EnumSet&) const = default;
 

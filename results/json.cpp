@@ -26,7 +26,7 @@ ChoiceId read_label(const Field& field, const std::vector<std::string>& clients,
                     const std::map<std::string, ClientId>& ids) {
   ChoiceId label{.kind = field.require("choice").name<ChoiceKind>("choice")};
   if (const auto fault = field.find("fault")) label.fault = fault->name<FaultKind>("fault");
-  if (label.kind >= ChoiceKind::Inject) field.require("fault");
+  if (label.is_of_a_fault()) field.require("fault");
   if (const auto client = field.find("client")) {
     if (!ids.contains(client->text())) client->fail(unknown_name("client", client->text(), clients));
     label.client = ids.at(client->text());

@@ -4,11 +4,21 @@
 
 namespace locklab {
 
-enum class Property : uint8_t { MutualExclusion, OwnerRelease, NoDeadlock, NoLostUpdate, Fairness, ReleaseFrees };
-constexpr auto names_of(Property /*tag*/) {
-  return spellings("mutual-exclusion", "owner-release", "no-deadlock", "no-lost-update", "fairness",
-                   "release-frees");
-}
+// Each property: its enumerator, the function in sim/properties/ that gives its PropertySpec, and its name.
+#define LOCKLAB_PROPERTIES(X)                              \
+  X(MutualExclusion, mutual_exclusion, "mutual-exclusion") \
+  X(OwnerRelease, owner_release, "owner-release")          \
+  X(NoDeadlock, no_deadlock, "no-deadlock")                \
+  X(NoLostUpdate, no_lost_update, "no-lost-update")        \
+  X(Fairness, fairness, "fairness")                        \
+  X(ReleaseFrees, release_frees, "release-frees")
+
+#define LOCKLAB_ENUMERATOR(Name, function, text) Name,
+#define LOCKLAB_SPELLING(Name, function, text) std::string_view(text),
+enum class Property : uint8_t { LOCKLAB_PROPERTIES(LOCKLAB_ENUMERATOR) };
+constexpr auto names_of(Property /*tag*/) { return std::array{LOCKLAB_PROPERTIES(LOCKLAB_SPELLING)}; }
+#undef LOCKLAB_ENUMERATOR
+#undef LOCKLAB_SPELLING
 
 class Properties : public EnumSet<Property> {
  public:

@@ -4,33 +4,10 @@
 #include <map>
 #include <optional>
 
-#include "results/names.hpp"
+#include "results/fault_kind.hpp"
 #include "results/time.hpp"
 
 namespace locklab {
-
-enum class FaultKind : uint8_t {
-  Pause,
-  Crash,
-  LostRequest,
-  LostReply,
-  Error,
-  Interrupt,
-  Partition,
-  Failover,
-  Restart,
-  Evict,
-  ClockJump,
-  ClockDrift,
-  ClockSkew,
-};
-constexpr auto names_of(FaultKind /*tag*/) {
-  return spellings("pause", "crash", "lost_request", "lost_reply", "error", "interrupt", "partition", "failover",
-                   "restart", "evict", "clock_jump", "clock_drift", "clock_skew");
-}
-
-/// Those that strike at a moment. The others last for the whole run.
-inline Ids<FaultKind> striking_faults() { return Ids<FaultKind>(index(FaultKind::ClockJump) + 1); }
 
 /// What a choice decides.
 enum class ChoiceKind : uint8_t {
@@ -99,10 +76,11 @@ struct ChoiceId {
   uint32_t number = 0;
 
   ChoiceId about(ChoiceKind other, FaultKind of = kNo<FaultKind>) const {
-    ChoiceId label = *this;
-    label.kind = other;
-    if (of != kNo<FaultKind>) label.fault = of;
-    return label;
+    return {other, of != kNo<FaultKind> ? of : fault, phase, node, client, round, item, number};
+  }
+  bool is_of_a_fault() const {
+    using enum ChoiceKind;
+    return EnumSet{Inject, Side, Target, Victim, Which, Length, Aftermath}.has(kind);
   }
   bool is_latency() const {
     return kind == ChoiceKind::Request || kind == ChoiceKind::Reply || kind == ChoiceKind::Push;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scenarios/form.hpp"
+#include "sim/properties/property.hpp"
 
 namespace locklab {
 namespace {
@@ -21,18 +22,20 @@ std::string lock_in_words(const Setup& setup) {
   }
   if (setup.protocol.treats_clients_alike && !setup.protocol.source.empty())
     text += "; it promises to treat clients alike";
-  if (setup.check.has(Property::NoDeadlock)) text += "; it must recover within " + in_words(setup.recovery_time());
+  for (const Property property : setup.check.list()) {
+    if (const auto bound = spec_of(property).bound) text += "; " + bound(setup);
+  }
   return text;
 }
 
-std::string times_in_words(const ClientSetup& client, const Workload& workload) {
+std::string times_in_words(const ClientSetup& client, const WorkloadSettings& workload) {
   const std::optional<Range> start = client.start ? client.start : workload.start;
   return fmt::format("starts at {} and works for {}", start ? in_words(*start) : "any time",
                      in_words(client.work.value_or(workload.work)));
 }
 
 void add_clients(const Setup& setup, std::vector<std::string>& bounds) {
-  const Workload& workload = setup.workload;
+  const WorkloadSettings& workload = setup.workload;
   const std::string threads = workload.threads > 1 ? " of " + counted(workload.threads, "thread") : "";
   if (std::ranges::any_of(setup.clients, [](const ClientSetup& client) { return client.start || client.work; })) {
     for (const ClientSetup& client : setup.clients) {
@@ -57,37 +60,21 @@ void add_clients(const Setup& setup, std::vector<std::string>& bounds) {
 std::string servers_in_words(const Setup& setup) {
   const std::string replicas =
       setup.servers.replicas == 0 ? "" : " with " + counted(setup.servers.replicas, "replica");
-  const std::string assumed =
-      setup.protocol.server == &zookeeper() ? ", which grants sessions of " + in_words(setup.servers.session)
-      : setup.protocol.server->nature == Nature::Database ? ", with one time zone for all connections"
-                                                          : "";
-  return fmt::format("{}{}{}; a message takes {}, and a call times out after {}",
-                     setup.protocol.server->nature == Nature::Consensus ? "one consistent service"
-                                                                        : counted(setup.servers.nodes, "node"),
-                     replicas, assumed, in_words(setup.network.latency), in_words(setup.network.timeout));
+  return fmt::format(
+      "{}{}{}; a message takes {}, and a call times out after {}",
+      setup.server().failure.is_one_service ? "one consistent service" : counted(setup.servers.nodes, "node"),
+      replicas, setup.server().wording.assumption(setup), in_words(setup.network.latency),
+      in_words(setup.network.timeout));
 }
 
 std::string fault_in_words(const Setup& setup, FaultKind kind) {
   const Fault& fault = setup.faults[kind];
-  std::string text = kind > FaultKind::ClockJump ? name_of(kind)
-                                                 : (fault.at ? "" : "up to ") + counted(fault.count, name_of(kind));
-  if (kind == FaultKind::ClockDrift) {
-    text += fmt::format(" of up to {}%", fault.drift_ppm / 10'000.0);
-  } else if (needs_max(kind)) {
+  const FaultSpec& spec = spec_of(kind);
+  std::string text =
+      spec.strikes() ? (fault.at ? "" : "up to ") + counted(fault.count, name_of(kind)) : name_of(kind);
+  if (spec.fields.has(FaultField::Length) || spec.fields.has(FaultField::Max))
     text += " of " + (fault.min == 0ms ? "up to " + in_words(fault.max) : in_words(Range(fault.min, fault.max)));
-  }
-  if (fault.gap > 0ms) text += fmt::format(", {} or more apart", in_words(fault.gap));
-  if (fault.during != During::Any) text += ", during " + name_of(fault.during);
-  if (kind == FaultKind::Failover || kind == FaultKind::Restart) text += ", down for " + in_words(fault.down);
-  if (kind == FaultKind::Failover && setup.servers.replicas != 0)
-    text += fmt::format(", with a lag of {}", in_words(fault.lag));
-  if (fault.stale.high > 0ms) text += ", and a split brain for " + in_words(fault.stale);
-  if (kind == FaultKind::Restart) text += ", persistence " + name_of(fault.persistence);
-  if (fault.promotes == Promotion::Freshest) text += ", to the freshest replica";
-  if (kind == FaultKind::Evict) text += fault.keys == Evictable::All ? ", of any key" : ", of a key with a TTL";
-  if (kind == FaultKind::Crash && setup.protocol.server->has_row_locks)
-    text += ", which closes the client's connections";
-  if (fault.direction != Direction::Both) text += ", " + name_of(fault.direction);
+  if (spec.describe != nullptr) text += spec.describe(scope_of(setup, kind));
   if (fault.clocks != ClockScope::Both) text += ", on " + name_of(fault.clocks);
   if (fault.on != Pin{}) {
     text += ", on " + (fault.on.node != kNo<NodeId> ? setup.name(fault.on.node) : setup.name(fault.on.process));

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
+#include "sim/faults/fault.hpp"
 
 // The keys of a scenario's sections, written once for the reader and the writer. A Form has `field(key,
 // value)` and `count(key, value, least, most)`.
@@ -9,6 +10,10 @@ namespace locklab {
 
 constexpr uint32_t kMostClients = 100'000;
 constexpr uint32_t kMostAttempts = 1'000'000;
+
+inline FaultScope scope_of(const Setup& setup, FaultKind kind) {
+  return {setup.faults[kind], setup, setup.server().failure, setup.server().name};
+}
 
 /// Marks a field that is a percentage in the file.
 struct PartsPerMillion {
@@ -23,7 +28,7 @@ void describe(Form& form, ClientSetup& client) {
 }
 
 template <class Form>
-void describe(Form& form, Workload& workload) {
+void describe(Form& form, WorkloadSettings& workload) {
   form.field("start", workload.start);
   form.field("work", workload.work);
   form.field("attempts", workload.attempts);
@@ -55,42 +60,28 @@ void describe(Form& form, Resource& resource) {
   form.field("guard", resource.guard);
 }
 
-inline bool has_length(FaultKind kind) {
-  return kind == FaultKind::Pause || kind == FaultKind::Partition || kind == FaultKind::ClockJump;
-}
-
-inline bool needs_max(FaultKind kind) { return has_length(kind) || kind > FaultKind::ClockJump; }
-
-/// A fault as it is when the scenario names it and says no more.
-inline Fault bare_fault(FaultKind kind, const ServerModel& server) {
-  Fault fault;
-  if (server.nature != Nature::Cache) fault.persistence = Persistence::Always;
-  fault.count = 1;
-  fault.down = Range(0s, kind == FaultKind::Failover ? 35s : 5s);
-  return fault;
-}
-
 template <class Form>
 void describe(Form& form, Fault& fault, FaultKind kind) {
+  const FaultSpec& spec = spec_of(kind);
+  const auto offer = [&](FaultField field, const char* key, auto&& value) {
+    if (spec.fields.has(field)) form.field(key, value);
+  };
   form.count("count", fault.count, 0, 100);
-  if (has_length(kind)) form.field("min", fault.min);
-  if (has_length(kind) || kind == FaultKind::ClockSkew) form.field("max", fault.max);
-  if (kind == FaultKind::ClockDrift) form.field("max", PartsPerMillion{fault.drift_ppm});
-  if (kind == FaultKind::Pause) {
-    form.field("gap", fault.gap);
-    form.field("during", fault.during);
-  }
-  if (kind == FaultKind::Failover || kind == FaultKind::Restart) form.field("down", fault.down);
-  if (kind == FaultKind::Failover) {
-    form.field("lag", fault.lag);
-    form.field("stale", fault.stale);
-    form.field("promotes", fault.promotes);
-  }
-  if (kind == FaultKind::Evict) form.field("keys", fault.keys);
-  if (kind == FaultKind::Restart) form.field("persistence", fault.persistence);
-  if (kind >= FaultKind::ClockJump) form.field("clocks", fault.clocks);
-  if (kind == FaultKind::ClockJump) form.field("direction", fault.direction);
-  if (kind <= FaultKind::ClockJump) form.field("at", fault.at);
+  offer(FaultField::Length, "min", fault.min);
+  offer(FaultField::Length, "max", fault.max);
+  offer(FaultField::Max, "max", fault.max);
+  offer(FaultField::Rate, "max", PartsPerMillion{fault.drift_ppm});
+  offer(FaultField::Gap, "gap", fault.gap);
+  offer(FaultField::During, "during", fault.during);
+  offer(FaultField::Down, "down", fault.down);
+  offer(FaultField::Lag, "lag", fault.lag);
+  offer(FaultField::Stale, "stale", fault.stale);
+  offer(FaultField::Promotes, "promotes", fault.promotes);
+  offer(FaultField::Keys, "keys", fault.keys);
+  offer(FaultField::Persistence, "persistence", fault.persistence);
+  offer(FaultField::Clocks, "clocks", fault.clocks);
+  offer(FaultField::Direction, "direction", fault.direction);
+  if (spec.strikes()) form.field("at", fault.at);
   form.field("on", fault.on);
 }
 

@@ -44,7 +44,7 @@ void swap_protocol(Document& document, const std::string& name) {
   }
   if (before.nodes != after.nodes) document.erase("servers", "nodes");
   const std::optional<Field> faults = Field(document).find("faults");
-  if (after.server->nature != Nature::Consensus || !faults) return;
+  if (!after.server->failure.is_one_service || !faults) return;
   const bool has_restart = faults->find("restart").has_value();
   if (faults->find("failover")) document.set("faults.failover.stale", "0s", "--protocol " + name);
   if (has_restart) document.set("faults.restart.persistence", "always", "--protocol " + name);

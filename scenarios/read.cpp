@@ -11,6 +11,7 @@
 #include "results/document.hpp"
 #include "scenarios/form.hpp"
 #include "scenarios/schema.hpp"
+#include "sim/properties/property.hpp"
 
 namespace locklab {
 namespace {
@@ -157,44 +158,28 @@ void read_clients(const Field& clients, Scenario& scenario) {
   }
 }
 
-void check_pin(const Field& on, const Fault& fault, FaultKind kind, const Setup& setup) {
+void check_pin(const Field& on, const Fault& fault, FaultKind kind) {
   const bool is_client = fault.on.process != kNo<ProcessId>;
-  const bool hits_only_clients =
-      kind <= FaultKind::Crash || kind == FaultKind::Interrupt || fault.clocks == ClockScope::Clients;
-  const bool hits_only_nodes =
-      (kind >= FaultKind::Failover && kind <= FaultKind::Evict) || fault.clocks == ClockScope::Servers;
+  const bool hits_only_clients = spec_of(kind).targets == Targets::Clients || fault.clocks == ClockScope::Clients;
+  const bool hits_only_nodes = spec_of(kind).targets == Targets::Nodes || fault.clocks == ClockScope::Servers;
   if (is_client ? hits_only_nodes : hits_only_clients) {
     on.fail(fmt::format("this {} cannot hit a {}", name_of(kind), is_client ? "client" : "node"));
-  }
-  if (kind == FaultKind::Partition && !is_client && setup.servers.replicas == 0) {
-    on.fail("a partition on a node cuts it from its replica, and servers.replicas is 0");
   }
 }
 
 void read_fault(const Field& field, FaultKind kind, Setup& setup) {
-  Fault& fault = setup.faults[kind] = bare_fault(kind, *setup.protocol.server);
+  Fault& fault = setup.faults[kind] = default_fault(kind, setup.server().failure);
   read_section(field, setup, fault, kind);
   if (!fault.is_on()) return;
-  if (needs_max(kind) && !field.find("max")) {
+  const FaultSpec& spec = spec_of(kind);
+  if (spec.needs_max() && !field.find("max")) {
     field.fail(fmt::format(R"("max" is missing: say how far a {} may go, as in "{}")", name_of(kind),
-                           kind == FaultKind::ClockDrift ? "1%" : "10s"));
+                           spec.fields.has(FaultField::Rate) ? "1%" : "10s"));
   }
   if (fault.min > fault.max) field.require("min").fail(fmt::format("this is more than max, {}", spell(fault.max)));
-  if (fault.at && fault.during != During::Any) {
-    field.require("during").fail(R"(a pause is pinned by "at" or by "during", not by both)");
-  }
-  const bool is_consensus = setup.protocol.server->nature == Nature::Consensus;
-  if (is_consensus && fault.persistence != Persistence::Always) {
-    field.require("persistence")
-        .fail(setup.protocol.server->name + R"( saves each write before it answers, so this is "always")");
-  }
-  if (is_consensus && fault.stale.high > 0ms)
-    field.require("stale").fail(setup.protocol.server->name +
-                                " has no split brain in the model; cut clients off with a partition");
-  if (kind == FaultKind::Failover && setup.servers.replicas == 0 && !is_consensus) {
-    field.fail("a failover needs a replica; set servers.replicas to 1 or more");
-  }
-  if (const auto on = field.find("on")) check_pin(*on, fault, kind, setup);
+  if (const auto refusal = spec.refusal != nullptr ? spec.refusal(scope_of(setup, kind)) : std::nullopt)
+    (refusal->key.empty() ? field : field.require(refusal->key)).fail(refusal->cause);
+  if (const auto on = field.find("on")) check_pin(*on, fault, kind);
 }
 
 template <class Enum>
@@ -212,16 +197,16 @@ void read_faults(const Field& faults, Setup& setup) {
 
 void read_check(const std::optional<Field>& list, Setup& setup) {
   if (!list) {
-    setup.check = {Property::MutualExclusion, Property::OwnerRelease, Property::NoDeadlock};
-    if (setup.resource) setup.check.add(Property::NoLostUpdate);
-    if (setup.protocol.release != nullptr && !setup.has_pinned_fault()) setup.check.add(Property::ReleaseFrees);
+    for (const Property property : each<Property>()) {
+      const auto is_default = spec_of(property).is_default;
+      if (is_default != nullptr && is_default(setup, setup.protocol.release != nullptr)) setup.check.add(property);
+    }
     return;
   }
   for (const Field& item : list->json().is_string() ? std::vector{*list} : list->items()) {
     const auto property = item.name<Property>("property");
-    if (property == Property::NoLostUpdate && !setup.resource) {
-      item.fail("no-lost-update needs a resource; set resource.stock");
-    }
+    if (const std::string lack = spec_of(property).refusal(setup); !lack.empty())
+      item.fail(name_of(property) + " " + lack);
     setup.check.add(property);
   }
   if (setup.check.empty()) list->fail("list at least one property");
@@ -288,7 +273,7 @@ Scenario read_scenario(const Document& document, const Protocol* own) {
   setup.servers.replicas = setup.protocol.replicas;
   read_section(root.find("servers"), setup, setup.servers);
   // However many members it has, it is one service.
-  if (setup.protocol.server->nature == Nature::Consensus) {
+  if (setup.server().failure.is_one_service) {
     scenario.has_ignored_servers = setup.servers.nodes > 1;
     scenario.has_ignored_servers |= setup.servers.replicas > 0;
     setup.servers = {.session = setup.servers.session};
@@ -304,6 +289,7 @@ Scenario read_scenario(const Document& document, const Protocol* own) {
     setup.recover_within = positive_duration(*recover_within);
   }
   read_check(root.find("check"), setup);
+  setup.steering = with_need(&Needs::steering, setup.check);
   if (const auto expect = root.find("expect")) read_expect(*expect, scenario);
   check_whole(root, setup);
   return scenario;

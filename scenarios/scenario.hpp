@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab {
 

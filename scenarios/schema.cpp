@@ -73,7 +73,7 @@ Json section_schema(Section section, More... more) {
 Json top_level(const std::vector<std::string>& locks) {
   Json faults;
   for (const FaultKind kind : each<FaultKind>())
-    faults[name_of(kind)] = section_schema(bare_fault(kind, redis()), kind);
+    faults[name_of(kind)] = section_schema(default_fault(kind, {}), kind);
   const Json outcome{{"enum", {name_of(Verdict::Safe), name_of(Verdict::Violated)}}};
   return {{"$schema", text_schema("Where this schema is")},
           {"title", text_schema("One line for people")},
@@ -84,7 +84,7 @@ Json top_level(const std::vector<std::string>& locks) {
           {"params", {{"type", "object"}, {"additionalProperties", {{"type", {"string", "number", "boolean"}}}}}},
           {"clients", either(count_schema(1, kMostClients),
                              {{"type", "array"}, {"minItems", 1}, {"items", section_schema(ClientSetup{})}})},
-          {"workload", section_schema(Workload{})},
+          {"workload", section_schema(WorkloadSettings{})},
           {"servers", section_schema(Servers{})},
           {"network", section_schema(Network{})},
           {"faults", object_schema(faults)},

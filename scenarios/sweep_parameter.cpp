@@ -5,6 +5,7 @@
 #include "results/document.hpp"
 #include "scenarios/read.hpp"
 #include "scenarios/write.hpp"
+#include "sim/properties/property.hpp"
 
 namespace locklab {
 namespace {
@@ -66,7 +67,7 @@ Scenario SweepParameter::at(Duration value) const {
   Document turned = *document_;
   turned.set(key_, spell(Range(is_range ? std::min(setting_->low, value) : value, value)), "--vary " + key_);
   Scenario scenario = read_scenario(turned);
-  if (recovery_time_ && scenario.setup.check.has(Property::NoDeadlock))
+  if (recovery_time_ && has_need(&Needs::recovery_time, scenario.setup.check))
     scenario.setup.recover_within = recovery_time_;
   return scenario;
 }

@@ -71,7 +71,7 @@ std::string write_scenario(Scenario scenario) {
   json["clients"] = clients_json(scenario);
   json["workload"] = section_json(setup, setup.workload);
   json["servers"] = section_json(setup, setup.servers);
-  if (setup.protocol.server != &zookeeper() || setup.is_format_1) json["servers"].erase("session");
+  if (!setup.server().reads("servers.session") || setup.is_format_1) json["servers"].erase("session");
   json["network"] = section_json(setup, setup.network);
   json["faults"] = Json::object();
   for (const FaultKind kind : each<FaultKind>()) {
@@ -79,6 +79,7 @@ std::string write_scenario(Scenario scenario) {
   }
   if (setup.resource) json["resource"] = section_json(setup, *setup.resource);
   if (setup.recover_within) json["recover_within"] = spell(*setup.recover_within);
+  setup.check.add(setup.steering);
   for (const Property property : setup.check.list()) json["check"].push_back(name_of(property));
   if (scenario.expect) json["expect"] = name_of(*scenario.expect);
   for (const auto& [property, verdict] : scenario.expect_each) json["expect"][name_of(property)] = name_of(verdict);

@@ -33,7 +33,7 @@ std::vector<OpenCell> questions_of(const Grid& grid) {
         const Setup setup = read_scenario(with_overrides(grid.base, overrides)).setup;
         check = setup.check;
         if (grid.judges_release_once && std::ranges::any_of(setup.faults, &Fault::is_on))
-          check.remove(Property::ReleaseFrees);
+          for (const Property property : with_need(&Needs::no_faults, check).list()) check.remove(property);
       } catch (const BadInput&) {
         continue;  // as when a fault is pinned to a node that this lock does not have
       }

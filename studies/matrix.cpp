@@ -124,7 +124,7 @@ std::vector<Variation> own_faults(const Setup& setup) {
   for (const FaultKind kind : kinds) {
     columns.push_back({{name_of(kind), fault_in_words(setup, kind)},
                        without_all_but(kind),
-                       has_length(kind) ? "faults." + name_of(kind) + ".max" : ""});
+                       spec_of(kind).fields.has(FaultField::Length) ? "faults." + name_of(kind) + ".max" : ""});
   }
   if (kinds.size() > 1) columns.push_back({{"all together", "all of these in one run"}, {}});
   return columns;

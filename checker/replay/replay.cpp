@@ -6,26 +6,10 @@
 #include "checker/search/campaign.hpp"
 #include "scenarios/bounds.hpp"
 #include "scenarios/write.hpp"
-#include "sim/story/narrator.hpp"
+#include "story/narrator.hpp"
 
 namespace locklab {
 namespace {
-
-class BothObservers : public Observer {
- public:
-  BothObservers(Observer& first, Observer* second) : first_(first), second_(second) {}
-  void observe(const TraceEvent& fact) override {
-    first_.observe(fact);
-    if (second_ != nullptr) second_->observe(fact);
-  }
-  ValueId reply_to(const TraceEvent& executed) override {
-    return second_ != nullptr ? second_->reply_to(executed) : executed.value;
-  }
-
- private:
-  Observer& first_;
-  Observer* second_;
-};
 
 std::string fault_in_words(const ChoiceId& strike, const Choice& choice, const Setup& setup) {
   if (strike.client == kNo<ClientId>) {
@@ -33,8 +17,8 @@ std::string fault_in_words(const ChoiceId& strike, const Choice& choice, const S
   }
   const std::string phase = strike.phase == kNo<Phase> ? "round" : name_of(strike.phase);
   return fmt::format("the {} at {} {} of {}'s {}", name_of(strike.fault),
-                     strike.fault == FaultKind::Pause ? "point" : "call", strike.number, setup.name(strike.client),
-                     phase);
+                     spec_of(strike.fault).trigger == Trigger::AtInput ? "point" : "call", strike.number,
+                     setup.name(strike.client), phase);
 }
 
 /// The faults of the schedule that the run had no place for.
@@ -50,19 +34,36 @@ std::vector<std::string> unplaced_faults(const Schedule& schedule, const ReplayH
   return faults;
 }
 
-/// Notes the timed faults that strike and find something to hit.
-class StrikeWatch {
+/// The observer, if there is one, follows the run for as long as this lasts.
+class Watching {
  public:
-  explicit StrikeWatch(ReplayHarness& harness) : harness_(harness) {}
+  Watching(Kernel& kernel, Observer* observer) : kernel_(kernel), observer_(observer) {
+    if (observer_ != nullptr) kernel_.watch(*observer_);
+  }
+  Watching(const Watching&) = delete;
+  ~Watching() {
+    if (observer_ != nullptr) kernel_.unwatch(*observer_);
+  }
+
+ private:
+  Kernel& kernel_;
+  Observer* observer_;
+};
+
+/// Notes the timed faults that strike and find something to hit.
+class InjectionWatch {
+ public:
+  explicit InjectionWatch(ReplayHarness& harness) : harness_(harness) {}
   EventId next() {
     const EventId event = harness_.scheduler.next();
-    const bool is_strike = event != kNo<EventId> && harness_.world.state.events[event].kind == Event::Kind::Inject;
-    client_ = event != kNo<EventId> ? harness_.world.state.events[event].client : kNo<ClientId>;
-    striking_ = is_strike ? std::optional(harness_.world.origins[event]) : std::nullopt;
+    const bool is_strike =
+        event != kNo<EventId> && harness_.world.kernel.events()[event].kind == Event::Kind::Inject;
+    client_ = event != kNo<EventId> ? harness_.world.kernel.events()[event].client : kNo<ClientId>;
+    striking_ = is_strike ? std::optional(harness_.world.kernel.origin(event)) : std::nullopt;
     return event;
   }
   void after_event() {
-    if (striking_ && !std::exchange(harness_.world.tally.was_futile, false)) landed_.insert(*striking_);
+    if (striking_ && !std::exchange(harness_.world.stats.was_futile, false)) landed_.insert(*striking_);
   }
   /// Whose the latest event is, if anybody's.
   ClientId client() const { return client_; }
@@ -78,7 +79,7 @@ class StrikeWatch {
 }  // namespace
 
 Schedule tidied(ReplayHarness& harness, const Schedule& schedule) {
-  StrikeWatch watch(harness);
+  InjectionWatch watch(harness);
   harness.scheduler.follow(schedule);
   play(harness.world, watch, [&](EventId) { watch.after_event(); });
   Schedule used = harness.scheduler.used();
@@ -111,15 +112,14 @@ Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Pr
   const Stopwatch stopwatch;
   Result result = blank_result(harness.scenario, Verdict::NotFound);
   Narrator narrator(harness.world, [&](EventId event) { return harness.scheduler.due(event); });
-  BothObservers observers(narrator, beside);
-  StrikeWatch watch(harness);
-  harness.world.observer = &observers;
+  InjectionWatch watch(harness);
+  const Watching beside_watches(harness.world.kernel, beside);
+  const Watching narrator_watches(harness.world.kernel, &narrator);
   harness.scheduler.follow(schedule);
   result.stats = {.runs = 1, .events = play(harness.world, watch, [&](EventId) {
                                watch.after_event();
                                narrator.catch_up(watch.client());
                              })};
-  harness.world.observer = nullptr;
 
   Trace& trace = result.trace.emplace(narrator.finish());
   trace.scenario = write_scenario(harness.scenario);
@@ -141,10 +141,10 @@ Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Pr
     withhold_passes(result, reason + "; try a search on this lock");
     if (result.reason.empty()) result.notes.push_back(reason);
   }
-  // The probe's getting the lock is all that no-deadlock asks for.
+  // The recovery client's getting the lock is all that no-deadlock asks for.
   const bool was_tested =
-      harness.world.tally.holds_begun != 0 || (harness.world.state.progress.is_probing() &&
-                                               harness.scenario.setup.check == Properties{Property::NoDeadlock});
+      harness.world.stats.holds_begun != 0 ||
+      (harness.world.run_end.is_recovering() && harness.scenario.setup.check == Properties{Property::NoDeadlock});
   if (!was_tested && trace.violations.empty()) withhold_passes(result, kNobodyGotTheLock);
   result.stats.seconds = stopwatch.seconds();
   return result;

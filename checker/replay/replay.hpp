@@ -12,13 +12,13 @@ struct ReplayHarness {
   explicit ReplayHarness(Scenario to_run)
       : scenario(std::move(to_run)), world(scenario.setup, symbols, scheduler) {}
   const Scenario scenario;
-  Symbols symbols;
+  WorldSymbols symbols;
   ReplayScheduler scheduler;
   World world;
 };
 
 /// Runs the schedule to its end, and tells the story. If `shown` is broken, the story is about that.
-/// `beside` follows the run too, and has the last word on replies.
+/// `beside` follows the run too.
 Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Property> shown = {},
               Observer* beside = nullptr);
 Result replay(const Scenario& scenario, const Schedule& schedule, std::optional<Property> shown = {});

@@ -11,9 +11,9 @@ Schedule eventful_schedule(const Scenario& scenario, uint64_t seed) {
   std::optional<std::tuple<bool, int, bool, uint32_t>> most;
   const auto consider = [&](const Schedule& schedule) {
     Schedule tidy = tidied(harness, schedule);
-    const RunStats& tally = harness.world.tally;
-    const std::tuple interest(tally.holds_begun != 0, std::popcount(tally.faults),
-                              tally.occurred.has(Occurrence::Contention), tally.holds_begun);
+    const RunStats& run_stats = harness.world.stats;
+    const std::tuple interest(run_stats.holds_begun != 0, run_stats.faults.size(),
+                              run_stats.occurred.has(Occurrence::Contention), run_stats.holds_begun);
     if (interest <= most) return;
     most = interest;
     best = std::move(tidy);

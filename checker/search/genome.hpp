@@ -2,8 +2,10 @@
 
 #include <vector>
 
+#include <span>
+
 #include "checker/scramble.hpp"
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab {
 
@@ -18,10 +20,12 @@ class Gene {
 
   uint32_t bias_number() const { return bits_ % kBiases; }
   /// Random bits. The step is a multiple of kBiases, so the bias stays.
-  uint64_t draw() { return scramble(bits_ += 0x9e3779b97f4a7c18U); }
+  uint64_t draw() { return scramble(bits_ += kStep); }
+  void skip(size_t draws) { bits_ += draws * kStep; }
   bool operator==(const Gene&) const = default;
 
  private:
+  static constexpr uint64_t kStep = 0x9e3779b97f4a7c18U;
   uint64_t bits_ = 0;
 };
 
@@ -55,11 +59,16 @@ constexpr Stream stream_of(ChoiceKind kind) {
 /// two, so a change to one gene leaves the rest of the run much as it was.
 class Genome {
  public:
-  explicit Genome(const Setup& setup) : genes_(kWorldGenes + (setup.contenders() + 1) * kStreams) {}
+  explicit Genome(const Setup& setup)
+      : genes_(kWorldGenes + (setup.contenders() + 1) * kStreams),
+        has_faults_(std::ranges::any_of(setup.faults, &Fault::is_on)) {}
 
   void randomise(uint64_t seed) {
     Gene source(seed);
-    for (Gene& gene : genes_) gene = Gene(source.draw());
+    fault_mask() = Gene(source.draw());
+    const size_t first = has_faults_ ? 1 : kWorldGenes;
+    source.skip(first - 1);
+    for (Gene& gene : std::span(genes_).subspan(first)) gene = Gene(source.draw());
   }
 
   /// Replaces a few of the genes that a run drew from. `spent` is this genome after that run.
@@ -89,6 +98,7 @@ class Genome {
   static constexpr uint32_t kFaultStreams = 13;
   static constexpr size_t kWorldGenes = 1 + 2 * kFaultStreams;
   std::vector<Gene> genes_;
+  bool has_faults_;
 };
 
 }  // namespace locklab

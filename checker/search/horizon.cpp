@@ -1,11 +1,13 @@
 #include "checker/search/horizon.hpp"
 
+#include "sim/faults/fault.hpp"
+
 namespace locklab {
 
 Duration busy_time_of(const Setup& setup) {
   constexpr Duration kFarthest = 4 * kLongestDuration;
   constexpr uint32_t kAttemptsThatCount = 10;
-  const Workload& workload = setup.workload;
+  const WorkloadSettings& workload = setup.workload;
   Duration last_planned = workload.start.value_or(Range{}).high;
   Duration work{};
   for (const ClientSetup& client : setup.clients) {
@@ -18,7 +20,7 @@ Duration busy_time_of(const Setup& setup) {
   const uint32_t retries = std::min(workload.attempts.value_or(kAttemptsThatCount), kAttemptsThatCount) - 1;
   const Duration round = work + retries * workload.retry.high + 4 * setup.network.latency.high;
   return std::min(
-      last_planned + workload.rounds * round + (workload.rounds - 1) * workload.rest.high + setup.fault_time(),
+      last_planned + workload.rounds * round + (workload.rounds - 1) * workload.rest.high + fault_time(setup),
       kFarthest);
 }
 

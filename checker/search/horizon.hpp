@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab {
 

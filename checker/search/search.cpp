@@ -20,7 +20,7 @@ constexpr uint64_t kDefaultEvents = 60'000'000;
 constexpr Duration kDefaultTimeLimit = 10s;
 /// What follows the runs has a moment more, however long they took.
 constexpr Duration kTimeAfterwards = 500ms;
-constexpr Budget kForReleases{.runs = 2'000, .events = 200'000};
+constexpr Budget kForCalmWorlds{.runs = 2'000, .events = 200'000};
 
 std::string miss_in_words(const NearMiss& miss) {
   if (miss.gap != Duration::max()) {
@@ -44,19 +44,19 @@ SearchCoverage coverage_of(const SearchStats& stats, const Setup& setup) {
   return coverage;
 }
 
-/// Release-frees is judged only in runs with no fault in which every client finishes. Where there were none, this
+/// For a property that is judged only in runs with no fault. Where it had no chance to fail, this
 /// searches the scenario without its faults, and then with one client.
-std::optional<Counterexample> search_releases(const Scenario& scenario, Coverage& seen, const Control& control) {
+std::optional<Counterexample> search_calm_worlds(const Scenario& scenario, Property property, Coverage& seen,
+                                                 const Control& control) {
   Scenario calm = without_faults(scenario);
   for (const Scenario& world : {calm, with_one_client(calm)}) {
-    if (seen.occurred.has(Occurrence::NewcomerAfterRelease)) break;
+    if (seen.exercised.has(property)) break;
     Setup setup = world.setup;
-    setup.check = {Property::ReleaseFrees};
-    const Campaign campaign = run_campaign(setup, kForReleases, control);
-    if (campaign.first) return Counterexample{world, campaign.first->schedule, Property::ReleaseFrees};
-    if (setup.clients.size() == scenario.setup.clients.size() &&
-        campaign.stats.seen.occurred.has(Occurrence::NewcomerAfterRelease)) {
-      seen.occurred.add(Occurrence::NewcomerAfterRelease);
+    setup.check = {property};
+    const Campaign campaign = run_campaign(setup, kForCalmWorlds, control);
+    if (campaign.first) return Counterexample{world, campaign.first->schedule, property};
+    if (setup.clients.size() == scenario.setup.clients.size() && campaign.stats.seen.exercised.has(property)) {
+      seen.exercised.add(property);
     }
   }
   return std::nullopt;
@@ -88,9 +88,12 @@ Result conclude(const Scenario& scenario, const Campaign& campaign, const Contro
   const Control afterwards = with_at_least(kTimeAfterwards, control);
   Coverage seen = stats.seen;
   std::optional<Counterexample> shown;
-  if (result.passes().has(Property::ReleaseFrees) && stats.runs != 0)
-    shown = search_releases(scenario, seen, afterwards);
-  if (shown) result.properties[Property::ReleaseFrees] = Verdict::Violated;
+  for (const Property property : with_need(&Needs::no_faults, result.passes()).list()) {
+    const auto found = stats.runs != 0 ? search_calm_worlds(scenario, property, seen, afterwards) : std::nullopt;
+    if (!found) continue;
+    result.properties[property] = Verdict::Violated;
+    shown = found;
+  }
   if (campaign.first) shown = {scenario, campaign.first->schedule, campaign.first->property};
   if (shown) show_simplest(result, *shown, control);
   if (stats.runs == 0) {

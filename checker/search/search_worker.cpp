@@ -12,15 +12,14 @@ constexpr size_t kRememberedPerRound = 16;
 /// A block begins with fresh genomes only, so that it has a miss worth mutating.
 constexpr uint64_t kFreshRuns = 64;
 
-void count_run(SearchStats& stats, const RunStats& tally, uint64_t events) {
+void count_run(SearchStats& stats, const RunStats& run_stats, uint64_t events) {
   ++stats.runs;
-  stats.seen.add(tally);
+  stats.seen.add(run_stats);
   stats.events += events;
-  stats.acquired += tally.holds_begun != 0 ? 1 : 0;
-  stats.contended += tally.occurred.has(Occurrence::Contention) ? 1 : 0;
-  for (uint32_t faults = tally.faults; faults != 0; faults &= faults - 1) {
-    ++stats.faults[static_cast<FaultKind>(std::countr_zero(faults))];
-  }
+  stats.acquired += run_stats.holds_begun != 0 ? 1 : 0;
+  stats.contended += run_stats.occurred.has(Occurrence::Contention) ? 1 : 0;
+  if (run_stats.faults.empty()) return;
+  for (const FaultKind kind : each<FaultKind>()) stats.faults[kind] += run_stats.faults.has(kind) ? 1U : 0U;
 }
 
 }  // namespace
@@ -47,30 +46,33 @@ void SearchWorker::bound_memory() {
     return;
   }
   world_.reset();
-  symbols_ = std::make_unique<Symbols>();
+  symbols_ = std::make_unique<WorldSymbols>();
   world_ = std::make_unique<World>(setup_, *symbols_, scheduler_, shortcuts());
 }
 
 std::optional<uint64_t> SearchWorker::run(const Genome& genome, NearMiss& miss, const MustStop& must_stop) {
   bound_memory();
   scheduler_.start_run(genome);
-  const RunStats& tally = world_->tally;
+  const RunStats& run_stats = world_->stats;
   uint32_t begun = 0;
   uint32_t ended = 0;
   Instant last_end;
   uint32_t unchecked = 0;
   bool has_stopped = false;
   const uint64_t events = play(*world_, scheduler_, [&](EventId) {
-    if (++unchecked % kEventsBetweenChecks == 0 && must_stop()) has_stopped = world_->state.progress.is_over = true;
-    last_end = tally.holds_ended != ended ? scheduler_.now() : last_end;
-    if (tally.lapses != 0 && tally.holds_begun != begun && ended != 0) {
+    if (++unchecked % kEventsBetweenChecks == 0 && must_stop()) {
+      has_stopped = true;
+      world_->kernel.stop();
+    }
+    last_end = run_stats.holds_ended != ended ? scheduler_.now() : last_end;
+    if (run_stats.lapses != 0 && run_stats.holds_begun != begun && ended != 0) {
       miss.gap = std::min(miss.gap, scheduler_.now() - last_end);
     }
-    begun = tally.holds_begun;
-    ended = tally.holds_ended;
+    begun = run_stats.holds_begun;
+    ended = run_stats.holds_ended;
   });
   miss.slack = scheduler_.least_slack();
-  miss.lapses = tally.lapses;
+  miss.lapses = run_stats.lapses;
   return has_stopped ? std::nullopt : std::optional(events);
 }
 
@@ -91,9 +93,9 @@ SearchStats SearchWorker::run_block(rc::Random random, uint64_t runs, const Must
     NearMiss miss;
     const std::optional<uint64_t> events = run(genome, miss, must_stop);
     if (!events) break;
-    const RunStats& tally = world_->tally;
+    const RunStats& run_stats = world_->stats;
     for (const Property property : each<Property>()) {
-      if (!tally.broken.has(property) || !sought.has(property)) continue;
+      if (!run_stats.broken.has(property) || !sought.has(property)) continue;
       sought.remove(property);
       stats.failing_runs.try_emplace(property, FailingRun{stats.runs, genome});
     }
@@ -103,13 +105,13 @@ SearchStats SearchWorker::run_block(rc::Random random, uint64_t runs, const Must
       nearest = genome;
       nearest_spent = scheduler_.spent();
     }
-    count_run(stats, tally, *events);
+    count_run(stats, run_stats, *events);
   }
   return stats;
 }
 
 Schedule SearchWorker::write_out(const Genome& genome) {
-  Symbols symbols;
+  WorldSymbols symbols;
   Recorder recorder(scheduler_);
   World world(setup_, symbols, recorder, shortcuts());
   scheduler_.start_run(genome);

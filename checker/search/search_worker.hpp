@@ -74,7 +74,7 @@ class SearchWorker {
   const Setup& setup_;
   const OnRun on_run_;
   FuzzScheduler scheduler_;
-  std::unique_ptr<Symbols> symbols_;
+  std::unique_ptr<WorldSymbols> symbols_;
   std::unique_ptr<World> world_;
 };
 

@@ -32,11 +32,11 @@ class ComplexityObserver {
     const Instant before = harness_.scheduler.now();
     const EventId id = harness_.scheduler.next();
     if (id == kNo<EventId> || broken_at_) return id;
-    const Event& event = harness_.world.state.events[id];
+    const Event& event = harness_.world.kernel.events()[id];
     if (complexity_.events++ > 0 && harness_.scheduler.now() == before && event.client != last_client_) {
       ++complexity_.coincidences;
     }
-    if (event.kind == Event::Kind::Start && harness_.world.state.contenders[event.client].round == 0) {
+    if (event.kind == Event::Kind::Start && harness_.world.workload.contender(event.client).round == 0) {
       complexity_.starts_out_of_order |= index(event.client) != started_++;
     }
     last_client_ = event.client;
@@ -44,12 +44,13 @@ class ComplexityObserver {
   }
 
   void after_event() {
-    const RunStats& tally = harness_.world.tally;
-    if (!broken_at_ && tally.broken.has(property_)) {
+    const RunStats& run_stats = harness_.world.stats;
+    if (!broken_at_ && run_stats.broken.has(property_)) {
       broken_at_ = harness_.scheduler.now();
-      complexity_.is_unconvincing = property_ == Property::OwnerRelease && tally.holds_begun == tally.holds_ended;
-      if (property_ == Property::MutualExclusion) holds_ended_ = tally.holds_ended;
-    } else if (holds_ended_ && *holds_ended_ != tally.holds_ended) {
+      complexity_.is_unconvincing =
+          property_ == Property::OwnerRelease && run_stats.holds_begun == run_stats.holds_ended;
+      if (property_ == Property::MutualExclusion) holds_ended_ = run_stats.holds_ended;
+    } else if (holds_ended_ && *holds_ended_ != run_stats.holds_ended) {
       holds_ended_.reset();
       complexity_.is_unconvincing = harness_.scheduler.now() == *broken_at_;
       complexity_.overlap_is_brief = harness_.scheduler.now() - *broken_at_ < kBriefOverlap;

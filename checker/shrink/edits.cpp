@@ -66,7 +66,7 @@ void rename_by_start(Draft& draft) {
   std::vector<std::tuple<std::optional<int64_t>, uint32_t, ProcessId>> starts;
   for (const ProcessId process : ids(world.setup.clients)) {
     const Choice& start =
-        draft.schedule[{.kind = ChoiceKind::Start, .client = world.first_client(process), .round = 1}];
+        draft.schedule[{.kind = ChoiceKind::Start, .client = world.kernel.first_client(process), .round = 1}];
     starts.emplace_back(start.value, start.tie, process);
   }
   std::ranges::sort(starts);
@@ -169,9 +169,9 @@ Edit moving_with_longer_work(ChoiceId moved, int64_t by) {
   return [=](Draft& draft) {
     const World& world = draft.harness->world;
     *draft.schedule[moved].value += by;
-    for (const ClientId client : ids(world.roles)) {
+    for (const ClientId client : world.workload.clients()) {
       std::optional<int64_t>& work = draft.schedule[{.kind = ChoiceKind::Work, .client = client, .round = 1}].value;
-      work = work.value_or(world.roles[client].work.low.count()) + Duration(1s).count();
+      work = work.value_or(world.workload.role(client).work.low.count()) + Duration(1s).count();
     }
   };
 }

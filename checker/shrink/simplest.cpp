@@ -74,10 +74,7 @@ class Shrinker {
   std::vector<Scenario> smaller_worlds(const ShrinkCandidate& candidate) const {
     const Scenario& scenario = candidate.harness->scenario;
     std::vector<Scenario> worlds;
-    const size_t fewest = property_ == Property::NoDeadlock || property_ == Property::ReleaseFrees ||
-                                  scenario.setup.workload.threads > 1
-                              ? 1
-                              : 2;
+    const size_t fewest = spec_of(property_).needs.end_of_run || scenario.setup.workload.threads > 1 ? 1 : 2;
     for (const size_t clients : std::set{fewest, scenario.setup.clients.size() - 1}) {
       if (scenario.has_plain_clients() && clients >= fewest && clients < scenario.setup.clients.size()) {
         worlds.emplace_back(scenario).set_plain_clients(clients);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/scheduler.hpp"
+#include "sim/kernel/scheduler.hpp"
 
 namespace locklab {
 

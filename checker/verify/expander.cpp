@@ -1,20 +1,18 @@
 #include "checker/verify/expander.hpp"
 
-#include "sim/world/parts.hpp"
-
 namespace locklab {
 namespace {
 
 /// An enclosing zone can forget that a queue drains faster than a loop fills it, and then the queue and the states
 /// grow without end. So states with a long queue keep exact zones. The events must be sorted.
-bool has_pile_up(const State& state) {
+bool has_pile_up(const std::vector<Event>& events) {
   constexpr size_t kLongQueue = 4;
   // Each renewal on its way to a copy has a deadline of its own, so those cost most.
   constexpr size_t kManyDeadlines = 2;
   // A queue behind a delayed message grows only for as long as the delay can last.
-  const bool is_held_up = std::ranges::any_of(state.events, &Event::is_delayed);
+  const bool is_held_up = std::ranges::any_of(events, &Event::is_delayed);
   size_t alike = 0;
-  for (auto event = state.events.begin(); event != state.events.end(); ++event) {
+  for (auto event = events.begin(); event != events.end(); ++event) {
     alike = alike > 0 && *event == event[-1] ? alike + 1 : 1;
     if ((event->kind == Event::Kind::Copy || event->kind == Event::Kind::Push) && alike > kLongQueue) return true;
     if (event->kind == Event::Kind::Expire && alike > kManyDeadlines) return true;
@@ -25,7 +23,7 @@ bool has_pile_up(const State& state) {
 
 }  // namespace
 
-Expander::Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited,
+Expander::Expander(const Setup& setup, const Reductions& reductions, WorldSymbols& symbols, Visited& visited,
                    const Limits& limits)
     : reductions_(reductions),
       visited_(visited),
@@ -44,8 +42,8 @@ void Expander::begin(Successors& successors) {
 void Expander::expand(const Unexplored& from, Successors& successors) {
   if (!visited_.redeem(from.ticket, before_)) return;
   ++successors.explored;
-  restore(from.state, world_.state);
-  world_.origins.resize(std::max(world_.origins.size(), world_.state.events.size()));
+  world_.kernel.restore(from.state);
+  is_restored_ = true;
   pruner_.note_entries(world_);
   moves_.clear();
   for (size_t position = 0; position < from.events.size(); ++position) {
@@ -69,50 +67,49 @@ void Expander::try_move(const Unexplored& from, size_t position, Successors& suc
   if (++successors.events % kMovesBetweenTimeChecks == 0) limits_.enforce_time();
   if (successors.events % kMovesBetweenMemoryChecks == 0) limits_.enforce();
   const EventId event = from.events[position];
-  restore(from.state, world_.state);
-  const bool is_optional = world_.is_optional(event);
+  if (!std::exchange(is_restored_, false)) world_.kernel.restore(from.state);
+  const bool is_optional = world_.faults.is_optional(world_.kernel.events()[event]);
   zone_.fire(before_, from.events, position);
-  world_.tally = {};
+  world_.stats = {};
   world_.fire(event);
   // A fault that hits nothing may as well not strike.
-  if (zone_.is_empty() || (world_.tally.was_futile && is_optional)) return;
+  if (zone_.is_empty() || (world_.stats.was_futile && is_optional)) return;
   check_occurrences();
-  successors.seen.add(world_.tally);
+  successors.seen.add(world_.stats);
 
   const auto path = [&] { return std::make_shared<Path>(from.path, Move{event, zone_.branching.picks()}); };
-  if (!world_.tally.broken.empty()) return successors.suspects.push_back(path());
+  if (!world_.stats.broken.empty()) return successors.suspects.push_back(path());
   if (pruner_.prune(world_)) check_skipped_wait();
   if (world_.is_over()) return;
   if (Unexplored* added = visit(successors)) added->path = path();
 }
 
 void Expander::check_occurrences() const {
-  const RunStats& tally = world_.tally;
+  const RunStats& run_stats = world_.stats;
   const auto require = [&](bool Reductions::*reduction, bool is_sound) {
     if (!is_sound && reductions_.*reduction) throw Unsound{reduction};
   };
-  require(&Reductions::interchange_nodes, !tally.singled_out_a_node);
-  if (tally.occurred.empty()) return;
-  require(&Reductions::order_starts, !tally.occurred.has(Occurrence::OrderOfNames));
-  require(&Reductions::fold_resent_requests, !tally.occurred.has(Occurrence::Accumulation));
-  require(&Reductions::forget_scripts, !tally.occurred.has(Occurrence::UseOfScriptCache));
-  require(&Reductions::forget_wait, !tally.occurred.has(Occurrence::CountOfReplicas));
+  require(&Reductions::interchange_nodes, !run_stats.occurred.has(Occurrence::CallToOneNode));
+  require(&Reductions::order_starts, !run_stats.occurred.has(Occurrence::OrderOfNames));
+  require(&Reductions::fold_resent_requests, !run_stats.occurred.has(Occurrence::Accumulation));
+  require(&Reductions::forget_scripts, !run_stats.occurred.has(Occurrence::UseOfScriptCache));
+  require(&Reductions::forget_wait, !run_stats.occurred.has(Occurrence::CountOfReplicas));
 }
 
 // It matters who is still in acquire when the recovery time runs out, so that must not be during the wait.
 void Expander::check_skipped_wait() const {
   if (world_.shortcuts.skip_recovery) return;
-  const EventId recovery = world_.state.progress.recovery;
-  const Duration soonest = recovery == kNo<EventId> ? world_.recovery_time : zone_.earliest(recovery);
+  const EventId recovery = world_.kernel.idle_timer();
+  const Duration soonest = recovery == kNo<EventId> ? world_.setup.recovery_time() : zone_.earliest(recovery);
   if (soonest <= 2 * world_.setup.network.latency.high) throw Unsound{&Reductions::skip_last_replies};
 }
 
 Unexplored* Expander::visit(Successors& successors) {
-  save(world_.state, bytes_);
+  world_.kernel.state().save(bytes_);
   const Fingerprint fingerprint = normaliser_.fingerprint(world_, zone_);
   zone_.project(normaliser_.events(), after_);
   const std::optional<Visited::Ticket> ticket =
-      visited_.add(fingerprint, after_, reductions_.enclose_zones && !has_pile_up(world_.state));
+      visited_.add(fingerprint, after_, reductions_.enclose_zones && !has_pile_up(world_.kernel.events()));
   return ticket ? &successors.states.emplace_back(Unexplored{*ticket, bytes_, normaliser_.events(), nullptr})
                 : nullptr;
 }

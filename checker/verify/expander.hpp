@@ -35,7 +35,7 @@ struct Unsound {
 /// Finds the successors of states, on one thread.
 class Expander {
  public:
-  Expander(const Setup& setup, const Reductions& reductions, Symbols& symbols, Visited& visited,
+  Expander(const Setup& setup, const Reductions& reductions, WorldSymbols& symbols, Visited& visited,
            const Limits& limits);
 
   void begin(Successors& successors);
@@ -59,6 +59,8 @@ class Expander {
   World world_;
   Pruner pruner_;
   Normaliser normaliser_;
+  /// The world is still in the state that is being expanded.
+  bool is_restored_ = false;
   // Room to work in.
   Bounds before_;
   Bounds after_;

@@ -100,7 +100,7 @@ class Explorer {
   Limits& limits_;
   Stats& stats_;
   const OnSuspect& on_suspect_;
-  Symbols symbols_;
+  WorldSymbols symbols_;
   Visited visited_;
   const Stopwatch stopwatch_;
 

@@ -28,7 +28,7 @@ Scenario checking(Scenario scenario, Property property) {
 class Prover {
  public:
   Prover(const Scenario& scenario, Property property, const Method& method, Limits& limits, Stats& stats)
-      : scenario_(property == Property::ReleaseFrees ? without_faults(scenario) : scenario),
+      : scenario_(spec_of(property).needs.no_faults ? without_faults(scenario) : scenario),
         property_(property),
         harness_(checking(scenario_, property)),
         method_(method),
@@ -120,7 +120,7 @@ class Prover {
   void accept(const Schedule& schedule) {
     harness_.scheduler.follow(schedule);
     play(harness_.world, harness_.scheduler, [](EventId) {});
-    if (!harness_.world.tally.broken.empty()) schedule_ = harness_.scheduler.used();
+    if (!harness_.world.stats.broken.empty()) schedule_ = harness_.scheduler.used();
   }
 
   /// What happens in all the states, if none of them breaks the property.
@@ -148,16 +148,15 @@ class Prover {
   std::optional<Schedule> schedule_;
 };
 
-/// Two properties are judged as a run ends, so what comes before that in a larger world can hide a break of them.
+/// Some properties are judged as a run ends, so what comes before that in a larger world can hide a break of them.
 std::vector<Scenario> worlds_that_could_differ(const Scenario& scenario, Property property, const Proof& proof) {
   std::vector<Scenario> worlds;
   // A release that frees nothing may keep the others from ever finishing.
-  if (property == Property::ReleaseFrees && proof.is_vacuous && scenario.setup.clients.size() > 1)
+  if (spec_of(property).needs.no_faults && proof.is_vacuous && scenario.setup.clients.size() > 1)
     worlds.push_back(with_one_client(scenario));
   // A later round may clean up after an earlier one.
-  const bool is_about_the_end = property == Property::ReleaseFrees || property == Property::NoDeadlock;
   const uint32_t rounds = scenario.setup.workload.rounds;
-  if (is_about_the_end && proof.verdict == Verdict::Safe && rounds > 1) {
+  if (spec_of(property).needs.end_of_run && proof.verdict == Verdict::Safe && rounds > 1) {
     for (const uint32_t fewer : std::set{1U, rounds - 1})
       worlds.emplace_back(scenario).setup.workload.rounds = fewer;
   }

@@ -28,7 +28,7 @@ class MoveTaker final : public ReplayScheduler {
 };
 
 std::vector<Retimed::Fired> events_of(const Setup& setup, const Schedule& schedule) {
-  Symbols symbols;
+  WorldSymbols symbols;
   MoveTaker taker;
   World world(setup, symbols, taker);
   taker.follow(schedule);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checker/verify/path.hpp"
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab {
 

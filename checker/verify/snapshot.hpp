@@ -7,9 +7,6 @@
 
 namespace locklab {
 
-void save(State& state, std::string& bytes);
-void restore(std::string_view bytes, State& state);
-
 /// A 128-bit hash of a state. Among a billion states, two share one with a chance under 1 in 10^20.
 struct Fingerprint {
   uint64_t low = 0;
@@ -25,24 +22,19 @@ class Normaliser {
   /// Leaves the world's state fit for nothing but `restore`.
   Fingerprint fingerprint(World& world, const Zone& zone);
   /// The pending events of the last state, in the order that its fingerprint has them.
-  const std::vector<EventId>& events() const { return events_; }
+  const std::vector<EventId>& events() const { return *events_; }
 
  private:
   void rank_nodes(const World& world, const Zone& zone);
-  void renumber_nodes(World& world);
-  void sort_events(State& state);
 
   /// What a node has and what is on its way to it; then how soon; then its old number.
   using NodeMark = std::tuple<uint64_t, int64_t, NodeId>;
 
   bool renumbers_nodes_;
-  std::vector<EventId> events_;
+  const std::vector<EventId>* events_ = nullptr;
   // Room to work in, kept from one state to the next.
   Table<NodeId, NodeMark> marks_;
   Table<NodeId, NodeId> ranks_;
-  std::vector<std::tuple<uint64_t, uint64_t, EventId>> sorted_;
-  Table<EventId, EventId> new_ids_;
-  State spare_;
   std::string bytes_;
 };
 

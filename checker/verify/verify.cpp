@@ -16,7 +16,7 @@ std::string about_later_clients(const Scenario& scenario, const VerifyOptions& o
   if (const std::optional<Property> broken = search_later_clients(scenario, limits.remaining())) {
     return later_client_warning(scenario.setup, *broken);
   }
-  if (!has_window(scenario.setup) || !options.probes) return "";
+  if (!can_widen_starts(scenario.setup) || !options.probes) return "";
   Control control = limits.remaining();
   control.time = std::min(control.time.value_or(kForever),
                           std::max(kTimeForLaterClients, Duration(std::llround(2'000 * limits.seconds()))));

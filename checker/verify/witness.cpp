@@ -223,7 +223,7 @@ class PathScheduler final : public SymbolicScheduler {
 
 std::optional<Schedule> find_times(const Setup& setup, const Reductions& reductions, const Shortcuts& shortcuts,
                                    const std::vector<Move>& moves, Duration slack) {
-  Symbols symbols;
+  WorldSymbols symbols;
   PathScheduler scheduler(slack);
   World world(setup, symbols, scheduler, shortcuts);
   Pruner pruner(reductions);
@@ -231,7 +231,7 @@ std::optional<Schedule> find_times(const Setup& setup, const Reductions& reducti
   for (const Move& move : moves) {
     scheduler.fire(move);
     world.fire(move.event);
-    if (world.tally.broken.empty()) pruner.prune(world);
+    if (world.stats.broken.empty()) pruner.prune(world);
   }
   return scheduler.solve();
 }

@@ -186,8 +186,8 @@ Protocol lua_lock(const std::string& file, std::string source) {
   process.push(runtime.state(), lua::Process::kLock);
   Definition(runtime.state(), protocol).read();
   // Nothing tells which commands the code is going to send, so it may send any.
-  protocol.has_connections = protocol.server->nature != Nature::Consensus;
-  protocol.counts_replicas = protocol.server->nature == Nature::Cache;
+  protocol.has_connections = protocol.server->needs_connection != nullptr;
+  protocol.counts_replicas = protocol.server->counts_replicas;
   return protocol;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "sim/code/script.hpp"
+#include "sim/code/setup.hpp"
 #include "sim/lua/sandbox.hpp"
-#include "sim/setup.hpp"
 
 namespace locklab::lua {
 

@@ -31,6 +31,20 @@ Value value_of(const redisReply& reply) {
   return list;
 }
 
+/// As the model keeps it.
+Value read_value(const std::string& key, const std::string& type, const Runner& run) {
+  if (type == "none") return {};
+  if (type == "string") return run({{"GET", key}}).front();
+  const Command read = type == "list"   ? Command{"LRANGE", key, "0", "-1"}
+                       : type == "hash" ? Command{"HGETALL", key}
+                                        : Command{"ZRANGE", key, "0", "-1", "WITHSCORES"};
+  const std::vector<Value> flat = run({read}).front().items;
+  Value stored{Value::Kind::List, 0, type, type == "list" ? flat : std::vector<Value>{}};
+  for (size_t at = 0; type != "list" && at + 1 < flat.size(); at += 2)
+    stored.items.push_back(Value::list({flat[at], flat[at + 1]}));
+  return stored;
+}
+
 std::string in_quotes(const std::string& word) {
   std::string escaped;
   for (const char letter : word) {
@@ -98,6 +112,12 @@ std::optional<Value> RedisConnection::next_message(Duration patience) {
   if (!is_read && poll(&socket, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
   const Value message = read();
   return message.items.size() == 3 ? message.items[2] : message;
+}
+
+RealKey read_key(const std::string& key, const Runner& run) {
+  const std::vector<Value> replies = run({{"TYPE", key}, {"PTTL", key}});
+  return {read_value(key, replies[0].text, run),
+          replies[1].number >= 0 ? std::optional(Duration(replies[1].number)) : std::nullopt};
 }
 
 std::string info_field(const Value& info, const std::string& name) {

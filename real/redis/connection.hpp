@@ -2,10 +2,12 @@
 
 #include <memory>
 
+#include <functional>
+
 #include "real/connection.hpp"
 #include "results/errors.hpp"
 #include "results/time.hpp"
-#include "sim/value.hpp"
+#include "sim/base/value.hpp"
 
 struct redisContext;
 
@@ -30,6 +32,10 @@ class RedisConnection final : public Connection {
 
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
 };
+
+/// Runs commands on one real server, in one round trip.
+using Runner = std::function<std::vector<Value>(const std::vector<Command>&)>;
+RealKey read_key(const std::string& key, const Runner& run);
 
 /// One field of a reply to INFO, or empty.
 std::string info_field(const Value& info, const std::string& name);

@@ -1,49 +1,53 @@
 #pragma once
 
+#include "real/real_server.hpp"
 #include "real/redis/relay.hpp"
 
 namespace locklab {
 
-/// A node of the world on real servers: a primary, its replicas and its disk, on one clock. Machines are
-/// numbered as in the model.
-class RealNode {
+/// A node on real Redis servers: a primary, its replicas and its disk, on one clock.
+class RedisNode final : public RealServer, private ReplicaControl {
  public:
-  RealNode(ServerSite& site, const Setup& setup, NodeId node);
+  RedisNode(const Setup& setup, NodeId node, const std::string& program, ClockMode mode);
 
-  /// Before each run: no keys, and the replicas in step.
-  void prepare();
-  /// Whether a fault has left it so that only a new one can be prepared.
-  bool is_spent() const { return is_spent_; }
+  std::string product() override { return product_in(primary().order({"INFO", "server"})); }
+  std::unique_ptr<Connection> connect(ProcessId process, uint32_t which) override;
+  /// After a fault, it takes new servers.
+  void prepare() override;
+  /// It also cuts from the append-only file what had not reached the disk.
+  void kill() override;
+  void start() override;
+  bool is_running() const override { return machines_.at(primary_)->is_running(); }
+  [[noreturn]] void fail(const std::string& cause) const override { machines_.at(primary_)->fail(cause); }
 
-  FakeClock& clock() { return clock_; }
-  RedisServer& machine(uint32_t which) { return *machines_.at(which); }
-
-  /// After a write on the primary that the model sends to the copies.
-  void end_batch();
-  /// After any other command on the primary, if the lock is going to count replicas.
-  void extend_batch();
-  void deliver_to_replica(uint32_t which) { relays_.at(which)->deliver_batch(); }
-  /// Has the primary know how far its replicas have got.
-  void acknowledge();
-  void deliver_to_disk();
-  void take_snapshot();
-
-  /// Kills the primary, and cuts from its append-only file what had not reached the disk.
-  void cut_power();
-  void reboot();
-  /// The primary is lost to its replicas, and perhaps lives on.
-  void depose(bool lives_on);
-  void promote(uint32_t which);
-  /// A lost primary comes back empty, as a replica. It is linked to the primary at once, or else by `resync`.
-  void rejoin(uint32_t which, bool is_linked);
-  /// Once there is a primary again.
-  void resync();
-
-  /// Runs the primary short of memory. It drops `key`, since the keys in `spared` lose their TTLs meanwhile.
-  void evict(const std::string& key, const std::vector<std::string>& spared);
+  void set_clock(Duration reading) override { clock_.set(reading); }
+  void await_clock(uint32_t which) override;
+  std::optional<RealKey> inspect(uint32_t which, const std::string& key) override;
+  void drop_expired(uint32_t which, const std::string& key, Duration deadline) override;
+  ReplicaControl* replicas() override { return this; }
 
  private:
+  void on_command(bool has_written) override;
+  void deliver_to_replica(uint32_t which) override { relays_.at(which)->deliver_batch(); }
+  void deliver_to_disk() override;
+  void acknowledge() override;
+  bool awaits_all_writes() override;
+  void take_snapshot() override { snapshot_ = primary().save(); }
+  void depose(bool lives_on) override;
+  void promote(uint32_t which) override;
+  void retire(uint32_t which, bool returns, bool is_linked) override;
+  void resync() override;
+  void evict(const std::string& key, const std::vector<std::string>& spared) override;
+
+  void start_machines();
+  RedisServer& machine(uint32_t which) { return *machines_.at(which); }
+  RedisServer& primary() { return machine(primary_); }
+
+  const Setup& setup_;
+  const NodeId node_;
+  const ClockMode mode_;
   const Persistence persistence_;
+  ServerSite site_;
   FakeClock clock_;
   std::vector<std::unique_ptr<RedisServer>> machines_;
   /// By replica.

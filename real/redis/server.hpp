@@ -7,7 +7,7 @@
 #include "real/system/daemon.hpp"
 #include "real/system/fake_clock.hpp"
 #include "real/system/socket.hpp"
-#include "sim/setup.hpp"
+#include "sim/code/setup.hpp"
 
 namespace locklab {
 

@@ -1,5 +1,7 @@
 #include "real/system/fake_clock.hpp"
 
+#include "sim/kernel/clocks.hpp"
+
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -20,7 +22,7 @@ Descriptor file_in_memory(const void* content, size_t size) {
 }  // namespace
 
 FakeClock::FakeClock() : library_(file_in_memory(kLibrary, sizeof kLibrary)) {
-  const int64_t first = kFirstReading.count() * 1000;
+  const int64_t first = kEpoch.count() * 1000;
   shared_ = file_in_memory(&first, sizeof first);
   void* mapped = mmap(nullptr, sizeof first, PROT_READ | PROT_WRITE, MAP_SHARED, shared_.number(), 0);
   checked(mapped == MAP_FAILED ? -1 : 0, "share a clock");

@@ -16,9 +16,6 @@ class FakeClock {
   FakeClock& operator=(const FakeClock&) = delete;
   ~FakeClock();
 
-  /// What it shows at first, since 1970.
-  static constexpr Duration kFirstReading = 1'700'000'000s;
-
   Duration reading() const { return Duration(microseconds_->load() / 1000); }
   void set(Duration reading) { microseconds_->store(reading.count() * 1000); }
   std::vector<std::string> environment() const;

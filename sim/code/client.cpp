@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/code/program.hpp"
+#include "sim/code/coroutine_process.hpp"
 #include "sim/code/waiting.hpp"
 
 namespace locklab {
@@ -82,30 +82,33 @@ std::string Client::connection_for(const Command& command) {
   const Protocol& protocol = program_.setup_.protocol;
   if (!protocol.has_connections) return "";
   uint32_t& number = program_.state_.slots[slot_].connection;
-  if (number == 0 && protocol.server->needs_connection(command)) number = ++program_.state_.connections;
+  const auto needs_connection = protocol.server->needs_connection;
+  if (number == 0 && needs_connection != nullptr && needs_connection(command))
+    number = ++program_.state_.connections;
   return number == 0 ? "" : fmt::format("{}/{}", program_.state_.process, number);
 }
 
 void Client::note_idle() {
-  if (program_.setup_.tracks_waiting()) program_.state_.slots[slot_].idle = SlotUse::Idle::Untold;
+  if (!program_.state_.attempts.empty()) program_.state_.slots[slot_].idle = SlotUse::Idle::Untold;
 }
 
 void Client::ask_server(Request request) {
   const Protocol& protocol = program_.setup_.protocol;
   Symbols& symbols = program_.symbols_;
-  if (program_.setup_.tracks_waiting()) waiting::note_call(program_.state_, slot_, request.words, request.node);
+  if (!program_.state_.attempts.empty()) waiting::note_call(program_.state_, slot_, request.words, request.node);
   std::string connection = connection_for(request.words);
   const ServerRequest order{std::move(request.words), line_, std::move(connection), request.subscription};
   const std::optional<Duration> wait = protocol.server->own_wait(order);
-  const bool needs_goodbye = !order.connection.empty() && !protocol.server->goodbye.empty();
-  const bool may_block = wait || (protocol.has_connections && protocol.server->has_row_locks);
+  const bool leaves_state = !order.connection.empty() && !protocol.server->on_disconnect.empty();
+  const bool may_block = wait || (protocol.has_connections && protocol.server->failure.has_connection_locks);
   ask({.kind = Action::Kind::Call,
        .node = request.node ? node_at(*request.node) : kNo<NodeId>,
        // A failed call closes its connection, and a blocked command ends when nobody waits for it.
        .ignores_reply = request.ignores_reply && order.connection.empty() && !may_block && !request.quorum,
        .command = symbols.id_of(order),
-       .goodbye = needs_goodbye ? symbols.id_of(ServerRequest{protocol.server->goodbye, 0, order.connection})
-                                : kNo<CommandId>,
+       .on_disconnect = leaves_state
+                            ? symbols.id_of(ServerRequest{protocol.server->on_disconnect, 0, order.connection})
+                            : kNo<CommandId>,
        .quorum = request.quorum ? symbols.values.id_of(*request.quorum) : kNo<ValueId>,
        .time = Range(wait.value_or(0ms))});
 }

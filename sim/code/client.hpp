@@ -4,12 +4,12 @@
 #include <string>
 
 #include <optional>
-#include "sim/code/history.hpp"
+#include "sim/code/process_state.hpp"
 #include "sim/code/protocol.hpp"
 
 namespace locklab {
 
-class Program;
+class CoroutineProcess;
 
 /// Something to `co_await`, which gives a T.
 template <class T>
@@ -71,7 +71,7 @@ class Timer {
 /// made inside a `co_await`. Name the result, and the argument, in a local variable.
 class Client {
  public:
-  Client(Program& program, Slot slot) : program_(program), slot_(slot) {}
+  Client(CoroutineProcess& program, Slot slot) : program_(program), slot_(slot) {}
 
   /// The lock's name.
   std::string key() const;
@@ -167,7 +167,7 @@ class Client {
   template <class T>
   friend class Wait;
   friend class Timer;
-  friend class Program;
+  friend class CoroutineProcess;
 
   static std::string word(std::string_view text) { return std::string(text); }
   static std::string word(Duration duration) { return std::to_string(duration.count()); }
@@ -191,7 +191,7 @@ class Client {
   void ask(Action action);
   Slot open_task(SlotUse::Kind kind, const std::string& name, TaskBody body);
 
-  Program& program_;
+  CoroutineProcess& program_;
   Slot slot_;
   std::coroutine_handle<> waiter_;
   uint32_t line_ = 0;

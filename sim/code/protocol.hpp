@@ -8,6 +8,7 @@
 #include <functional>
 #include "results/time.hpp"
 #include "sim/code/async.hpp"
+#include "sim/code/client_process.hpp"
 #include "sim/code/script.hpp"
 #include "sim/servers/server_model.hpp"
 
@@ -15,9 +16,6 @@ namespace locklab {
 
 class Client;
 struct Setup;
-
-using ParamValue = std::variant<Duration, bool, double, std::string>;
-using Params = std::map<std::string, ParamValue>;
 
 struct Param {
   std::string name;
@@ -70,6 +68,8 @@ struct Protocol {
   std::string file{};
   std::string source{};
   std::function<std::unique_ptr<ScriptRuntime>(const Setup&)> new_runtime{};
+  /// For a lock whose code is neither coroutines nor a script. With this, `acquire` and `release` are not called.
+  std::function<std::unique_ptr<ClientProcess>(const Setup&, Symbols&, ProcessId)> new_process{};
 
   /// "my-lock.lua:12", or the name if there is no source.
   std::string place(uint32_t line) const { return line == 0 ? name : file + ":" + std::to_string(line); }

@@ -2,7 +2,7 @@
 
 #include <memory>
 #include <optional>
-#include "sim/code/history.hpp"
+#include "sim/code/process_state.hpp"
 
 namespace locklab {
 

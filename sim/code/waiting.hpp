@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/code/history.hpp"
+#include "sim/code/process_state.hpp"
 
 /// When an acquire waits: it, or a task that it has joined, sleeps, blocks on a mutex or a subscription, or sends
 /// a command that it has sent before. These do nothing unless the process has `attempts`.

@@ -6,8 +6,8 @@
 #include <utility>
 #include "results/errors.hpp"
 #include "results/ids.hpp"
+#include "sim/base/value.hpp"
 #include "sim/lua/unknown.hpp"
-#include "sim/value.hpp"
 
 namespace locklab::lua {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lua.hpp>
-#include "sim/value.hpp"
+#include "sim/base/value.hpp"
 
 namespace locklab::lua {
 

@@ -5,45 +5,27 @@
 #include <optional>
 #include "results/errors.hpp"
 #include "results/time.hpp"
-#include "sim/occurrence.hpp"
-#include "sim/server_request.hpp"
+#include "sim/base/run_stats.hpp"
+#include "sim/servers/server_model.hpp"
 
 namespace locklab {
-
-struct Setup;
-
-/// What a command does to a key's deadline.
-enum class Expiry : uint8_t { Kept, Cleared, Renewed };
 
 struct Stored {
   std::optional<Value> value;
   bool expires = false;
 };
 
-// What a server remembers beside its data, it keeps in keys whose names begin with one of these. Such a key is not
-// copied, saved or shown.
-/// It goes when the server does.
-inline const std::string kMemoryKey("\0m", 2);
-/// A connection's state. It turns to nil when the server goes, so that the client's next call can fail.
-inline const std::string kConnectionKey("\0c", 2);
-/// A lock that a connection holds. It goes when the server does, but it has an owner, and is shown.
-inline const std::string kHeldKey("\0h", 2);
-/// What a server that has no replicas works out from its data. It lasts.
-inline const std::string kIndexKey("\0i", 2);
-inline bool is_hidden(std::string_view key) { return key.starts_with('\0'); }
-inline bool is_shown(std::string_view key) { return !is_hidden(key) || key.starts_with(kHeldKey); }
-
 /// All that a command can depend on.
 class CommandContext {
  public:
   virtual ~CommandContext() = default;
 
-  virtual const Setup& setup() = 0;
-  virtual Stored load(const std::string& key) = 0;
-  virtual bool exists(const std::string& key) { return load(key).value.has_value(); }
+  virtual const ServerSetup& setup() = 0;
+  virtual Stored load(const Key& key) = 0;
+  virtual bool exists(const Key& key) { return load(key).value.has_value(); }
   /// Of a key that expires, in ms. Under a proof it may be unknown.
-  virtual Value time_left(const std::string& key) = 0;
-  virtual bool expires_within(const std::string& key, Duration limit) = 0;
+  virtual Value time_left(const Key& key) = 0;
+  virtual bool expires_within(const Key& key, Duration limit) = 0;
   /// The server's wall clock.
   virtual Duration now() = 0;
   virtual int64_t listeners(const std::string& channel) = 0;
@@ -52,25 +34,13 @@ class CommandContext {
   virtual int64_t replicas_connected() = 0;
   /// Where a real server may do either of two things: whether this one does the less usual. Once in a command.
   virtual bool takes_variant() = 0;
-  /// Whether it is worth remembering which scripts the server has seen.
-  virtual bool keeps_scripts() = 0;
-};
-
-/// How a command came to change a key. Owner-release asks.
-struct Manner {
-  bool is_increment = false;
-  /// It read the value, or the time that was left, first.
-  bool was_read = false;
-  bool was_timed = false;
-  /// The model keeps this key's lease elsewhere, and found that it had run out.
-  bool finds_lapsed = false;
 };
 
 /// One command's view of a server. It notes what the command changes.
 class Keyspace {
  public:
   struct Touched {
-    std::string key;
+    Key key;
     Stored stored;
     bool is_written = false;
     Manner manner{};
@@ -80,55 +50,55 @@ class Keyspace {
     bool is_changed() const { return is_written || expiry != Expiry::Kept; }
   };
 
-  Keyspace(CommandContext& in, const ServerRequest& of) : around(in), order(of) {}
+  Keyspace(CommandContext& in, const ServerRequest& of) : context(in), request(of) {}
 
-  const std::optional<Value>& get(const std::string& key) { return touch(key).stored.value; }
+  const std::optional<Value>& get(const Key& key) { return touch(key).stored.value; }
   /// A command that asks no more than this does the same whoever has the key, and so is worked out less often.
-  bool exists(const std::string& key) {
-    return std::ranges::count(touched_, key, &Touched::key) != 0 ? get(key).has_value() : around.exists(key);
+  bool exists(const Key& key) {
+    return std::ranges::count(touched_, key, &Touched::key) != 0 ? get(key).has_value() : context.exists(key);
   }
-  bool expires(const std::string& key) { return touch(key).stored.expires; }
-  Value time_left(const std::string& key) {
+  bool expires(const Key& key) { return touch(key).stored.expires; }
+  Value time_left(const Key& key) {
     Touched& touched = touch(key);
     touched.manner.was_timed = true;
-    return touched.expiry == Expiry::Renewed ? Value::integer(touched.ttl.low.count()) : around.time_left(key);
+    return touched.expiry == Expiry::Renewed ? Value::integer(touched.ttl.low.count()) : context.time_left(key);
   }
 
   /// Keeps the deadline.
-  void put(const std::string& key, Value value) {
+  void put(const Key& key, Value value) {
     Touched& touched = touch(key);
     touched.stored.value = std::move(value);
     touched.is_written = true;
   }
 
-  void erase(const std::string& key) {
+  void erase(const Key& key) {
     persist(key);
     Touched& touched = touch(key);
     touched.is_written |= touched.stored.value.has_value();
     touched.stored.value.reset();
   }
 
-  void expire_in(const std::string& key, Duration ttl) { expire_in(key, Range(ttl)); }
-  void expire_in(const std::string& key, Range ttl) {
+  void expire_in(const Key& key, Duration ttl) { expire_in(key, Range(ttl)); }
+  void expire_in(const Key& key, Range ttl) {
     Touched& touched = touch(key);
     touched.stored.expires = true;
     touched.expiry = Expiry::Renewed;
     touched.ttl = ttl;
   }
 
-  void persist(const std::string& key) {
+  void persist(const Key& key) {
     Touched& touched = touch(key);
     if (touched.stored.expires) touched.expiry = Expiry::Cleared;
     touched.stored.expires = false;
   }
 
-  Manner& manner(const std::string& key) { return touch(key).manner; }
+  Manner& manner(const Key& key) { return touch(key).manner; }
 
   /// In the order of first use.
   const std::list<Touched>& touched() const { return touched_; }
 
-  CommandContext& around;
-  const ServerRequest& order;
+  CommandContext& context;
+  const ServerRequest& request;
 
   /// Channels, and what is published on them.
   std::vector<std::pair<std::string, Value>> messages;
@@ -139,7 +109,7 @@ class Keyspace {
   /// If it blocks: for how long, where the command names no wait of its own.
   Duration usual_wait = kForever;
   /// If it blocks: the key that must change before it can go on, or any command that came later and names this too.
-  std::optional<std::string> awaits;
+  std::optional<Key> awaits;
   /// Something in which a real server may differ, for a pass to warn of.
   std::string caveat;
   /// What the server is taken to have done by itself just before. A live run does it on the real one.
@@ -149,11 +119,11 @@ class Keyspace {
  private:
   static constexpr size_t kMostKeys = 10'000;
 
-  Touched& touch(const std::string& key) {
+  Touched& touch(const Key& key) {
     const auto known = std::ranges::find(touched_, key, &Touched::key);
     if (known != touched_.end()) return *known;
     if (touched_.size() == kMostKeys) throw BadInput("one command uses more than 10,000 keys");
-    return touched_.emplace_back(Touched{key, around.load(key)});
+    return touched_.emplace_back(Touched{key, context.load(key)});
   }
 
   std::list<Touched> touched_;

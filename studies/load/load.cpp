@@ -5,7 +5,6 @@
 #include <future>
 #include <nlohmann/json.hpp>
 #include "checker/search/campaign.hpp"
-#include "real/services/shadow.hpp"
 #include "scenarios/bounds.hpp"
 #include "scenarios/load.hpp"
 #include "scenarios/read.hpp"
@@ -23,7 +22,6 @@ constexpr size_t kMostLiveConnections = 1'000;
 constexpr size_t kMostValues = 50;
 
 void check_live(const Setup& setup) {
-  refuse_replicas(setup);
   if (setup.contenders() * setup.servers.nodes > kMostLiveConnections)
     throw BadInput(fmt::format("--live: clients times threads times nodes is past the limit of {}",
                                with_commas(kMostLiveConnections)));
@@ -38,11 +36,8 @@ void check_live(const Setup& setup) {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-Services services_for(const Setup& setup, const LoadOptions& options) {
-  Services services;
-  while (options.is_live && services.size() < setup.servers.nodes)
-    services.push_back(start_service(setup, options.server_program, ClockMode::Real));
-  return services;
+RealServers servers_for(const Setup& setup, const LoadOptions& options) {
+  return options.is_live ? start_servers(setup, options.server_program, ClockMode::Real) : RealServers{};
 }
 
 std::vector<std::string> values_around(const Document& scenario, const std::string& key) {
@@ -92,9 +87,9 @@ void add_cost(Load& load, const std::string& name, const Scenario& scenario, con
   setup.check = {};
   if (options.is_live) check_live(setup);
   const Setup trial = crash_trial_of(setup);
-  Services services = services_for(setup, options);
-  Services trial_services = services_for(trial, options);
-  if (const std::string product = options.is_live ? services.front()->product() : "";
+  RealServers servers = servers_for(setup, options);
+  RealServers trial_servers = servers_for(trial, options);
+  if (const std::string product = options.is_live ? servers.front()->product() : "";
       load.server.find(product) == std::string::npos) {
     load.server += (load.server.empty() ? "" : ", ") + product;
   }
@@ -113,31 +108,31 @@ void add_cost(Load& load, const std::string& name, const Scenario& scenario, con
   // A real lease takes its time to run out, so that goes on meanwhile.
   Cost recovered;
   std::future<void> recovery = std::async(options.is_live ? std::launch::async : std::launch::deferred, [&] {
-    measure_recovery(trial, options.seed, trial_services, has_time, recovered);
+    measure_recovery(trial, options.seed, trial_servers, has_time, recovered);
   });
 
-  LoadMetrics meter;
+  LoadMetrics metrics;
   Stats stats;
   bool is_stuck = false;
   const auto goes_on = [&] {
-    show_progress(counted(meter.rounds(), "round"));
+    show_progress(counted(metrics.rounds(), "round"));
     return has_time();
   };
   do {
-    LoadRun day(setup, options.seed + (stats.runs++ << 32U), services);
-    meter.follow(day.world);
-    stats.events += day.play(meter, goes_on);
-    is_stuck |= day.world.tally.was_cut_short;
-  } while (
-      !options.is_live &&
-      (options.runs ? stats.runs < *options.runs : meter.rounds() < kEnoughRounds && stats.runs < kEnoughRounds) &&
-      goes_on());
+    LoadRun load_run(setup, options.seed + (stats.runs++ << 32U), servers);
+    metrics.follow(load_run.world);
+    stats.events += load_run.play(goes_on);
+    is_stuck |= load_run.world.stats.occurred.has(Occurrence::CutShort);
+  } while (!options.is_live &&
+           (options.runs ? stats.runs < *options.runs
+                         : metrics.rounds() < kEnoughRounds && stats.runs < kEnoughRounds) &&
+           goes_on());
   stats.seconds = stopwatch.seconds();
   while (recovery.wait_for(100ms) == std::future_status::timeout)
     show_progress("waiting for the lock to recover from a crash");
   recovery.get();
 
-  Cost& cost = load.costs.emplace_back(meter.cost());
+  Cost& cost = load.costs.emplace_back(metrics.cost());
   std::tie(cost.name, cost.stats, cost.recovery, cost.never_recovered) =
       std::tie(name, stats, recovered.recovery, recovered.never_recovered);
   if (!has_time())

@@ -6,29 +6,25 @@
 
 namespace locklab {
 
-using Services = Table<NodeId, std::unique_ptr<Service>>;
-
 /// One run with even draws: in simulated time, or on real servers in real time.
-class LoadRun final : private Observer {
+class LoadRun final {
  public:
-  /// With no services, the servers are the model's.
-  LoadRun(const Setup& setup, uint64_t seed, Services& services);
+  /// With no servers, the servers are the model's.
+  LoadRun(const Setup& setup, uint64_t seed, RealServers& servers);
 
   /// Plays to the end, and gives the number of events. `goes_on` is asked every so often.
-  uint64_t play(Observer& observer, const std::function<bool()>& goes_on);
+  uint64_t play(const std::function<bool()>& goes_on);
 
   UniformScheduler scheduler;
-  Symbols symbols;
+  WorldSymbols symbols;
   World world;
 
  private:
-  void observe(const TraceEvent& fact) override;
   /// False if a real server has answered before the next event was due.
   bool wait_for_next_event(std::chrono::steady_clock::time_point began);
   void bound_memory();
 
-  std::optional<RealTimeBackend> crowd_;
-  Observer* observer_ = nullptr;
+  std::optional<RealTimeBackend> backend_;
   size_t most_symbols_ = 0;
 };
 

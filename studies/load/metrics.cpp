@@ -15,9 +15,12 @@ Spread Histogram::spread() const {
   return spread;
 }
 
-void LoadMetrics::follow(const World& world) {
+void LoadMetrics::follow(World& world) {
+  using enum TraceEvent::Kind;
+  world.kernel.watch(
+      *this, {Sent, Heard, Roused, Acquired, ReadRefused, WriteRefused, Denied, Crashed, Began, Left, Aborted});
   world_ = &world;
-  rounds_.assign(world.roles.size(), {});
+  rounds_.assign(world.workload.clients().size(), {});
   waiting_.assign(world.setup.workload.keys, {});
   latest_.reset();
 }
@@ -26,50 +29,50 @@ void LoadMetrics::end_wait(ClientId client) {
   if (std::exchange(rounds_[client].is_waiting, false)) waiting_for(client).extract(rounds_[client].start);
 }
 
-void LoadMetrics::on_acquired(const TraceEvent& fact) {
-  Round& round = rounds_[fact.client];
-  holds_in_turn_ += *waiting_for(fact.client).begin() == round.start ? 1U : 0U;
-  end_wait(fact.client);
-  cost_.overlaps += world_->state.locks[world_->roles[fact.client].lock].holders != 0 ? 1U : 0U;
-  waits_.add(world_->scheduler.now() - std::exchange(round.start, world_->scheduler.now()));
+void LoadMetrics::on_acquired(const TraceEvent& event) {
+  Round& round = rounds_[event.client];
+  holds_in_turn_ += *waiting_for(event.client).begin() == round.start ? 1U : 0U;
+  end_wait(event.client);
+  cost_.overlaps += world_->workload.holders(world_->workload.role(event.client).lock) > 1 ? 1U : 0U;
+  waits_.add(world_->kernel.now() - std::exchange(round.start, world_->kernel.now()));
 }
 
-void LoadMetrics::on_left(const TraceEvent& fact) {
-  holds_.add(world_->scheduler.now() - rounds_[fact.client].start);
-  ++(fact.kind == TraceEvent::Kind::Aborted || rounds_[fact.client].is_refused ? cost_.failures : cost_.sections);
+void LoadMetrics::on_left(const TraceEvent& event) {
+  holds_.add(world_->kernel.now() - rounds_[event.client].start);
+  ++(event.kind == TraceEvent::Kind::Aborted || rounds_[event.client].is_refused ? cost_.failures : cost_.sections);
 }
 
-void LoadMetrics::observe(const TraceEvent& fact) {
+void LoadMetrics::observe(const TraceEvent& event) {
   using Kind = TraceEvent::Kind;
-  switch (fact.kind) {
-    case Kind::Sent: commands_ += fact.node == kNo<NodeId> ? world_->setup.servers.nodes : 1; return;
+  switch (event.kind) {
+    case Kind::Sent: commands_ += event.node == kNo<NodeId> ? world_->setup.servers.nodes : 1; return;
     case Kind::Heard:
     case Kind::Roused:
-      wake_ups_ += world_->state.contenders[fact.client].stage == Stage::Acquiring ? 1U : 0U;
+      wake_ups_ += world_->workload.contender(event.client).stage == Stage::Acquiring ? 1U : 0U;
       return;
-    case Kind::Acquired: return on_acquired(fact);
+    case Kind::Acquired: return on_acquired(event);
     case Kind::ReadRefused:
-    case Kind::WriteRefused: rounds_[fact.client].is_refused = true; return;
+    case Kind::WriteRefused: rounds_[event.client].is_refused = true; return;
     case Kind::Denied:
-      if (fact.amount != 0) return;  // it will try again
-      end_wait(fact.client);
+      if (event.amount != 0) return;  // it will try again
+      end_wait(event.client);
       ++cost_.failures;
       break;
     case Kind::Crashed:
       for (const ClientId thread : Ids<ClientId>(world_->setup.workload.threads)) {
-        end_wait(id_at<ClientId>(index(fact.client) + index(thread)));
+        end_wait(id_at<ClientId>(index(event.client) + index(thread)));
       }
       return;
     case Kind::Began:
       ++cost_.rounds;
-      rounds_[fact.client] = {world_->scheduler.now(), true};
-      waiting_for(fact.client).insert(waiting_for(fact.client).end(), world_->scheduler.now());
+      rounds_[event.client] = {world_->kernel.now(), true};
+      waiting_for(event.client).insert(waiting_for(event.client).end(), world_->kernel.now());
       break;
     case Kind::Left:
-    case Kind::Aborted: on_left(fact); break;
+    case Kind::Aborted: on_left(event); break;
     default: return;
   }
-  const Instant now = world_->scheduler.now();
+  const Instant now = world_->kernel.now();
   length_ += now - std::exchange(latest_, now).value_or(now);
 }
 

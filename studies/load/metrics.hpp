@@ -21,8 +21,8 @@ class Histogram {
 class LoadMetrics final : public Observer {
  public:
   /// Before each run.
-  void follow(const World& world);
-  void observe(const TraceEvent& fact) override;
+  void follow(World& world);
+  void observe(const TraceEvent& event) override;
   uint64_t rounds() const { return cost_.rounds; }
   Cost cost() const;
 
@@ -34,10 +34,10 @@ class LoadMetrics final : public Observer {
     bool is_refused = false;
   };
 
-  void on_acquired(const TraceEvent& fact);
-  void on_left(const TraceEvent& fact);
+  void on_acquired(const TraceEvent& event);
+  void on_left(const TraceEvent& event);
   void end_wait(ClientId client);
-  std::multiset<Instant>& waiting_for(ClientId client) { return waiting_[world_->roles[client].lock]; }
+  std::multiset<Instant>& waiting_for(ClientId client) { return waiting_[world_->workload.role(client).lock]; }
 
   const World* world_ = nullptr;
   Table<ClientId, Round> rounds_;

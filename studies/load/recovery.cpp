@@ -10,29 +10,32 @@ constexpr ClientId kHeir{1};
 /// The heir's start and the crash are planned for long after the trial, and brought forward once the holder holds.
 class CrashWatch final : public Observer {
  public:
-  explicit CrashWatch(LoadRun& day) : day_(day) {}
-
-  void observe(const TraceEvent& fact) override {
-    if (fact.kind == TraceEvent::Kind::Crashed) crash_ = day_.scheduler.now();
-    if (fact.kind != TraceEvent::Kind::Acquired) return;
-    State& state = day_.world.state;
-    if (fact.client == kHeir) {
-      recovery = day_.scheduler.now() - crash_.value_or(day_.scheduler.now());
-      state.progress.is_over = true;
-      return;
-    }
-    const auto strike = std::ranges::find(state.events, Event::Kind::Inject, &Event::kind);
-    day_.scheduler.move(id_at<EventId>(static_cast<size_t>(strike - state.events.begin())),
-                        {0ms, day_.world.setup.workload.work.high});
-    day_.scheduler.move(state.contenders[kHeir].next, Range(0ms));
+  explicit CrashWatch(LoadRun& load_run) : load_run_(load_run) {
+    load_run.world.kernel.watch(*this, {TraceEvent::Kind::Crashed, TraceEvent::Kind::Acquired});
   }
 
-  bool is_lost() const { return crash_ && !recovery && day_.world.is_over(); }
+  void observe(const TraceEvent& event) override {
+    if (event.kind == TraceEvent::Kind::Crashed) {
+      crash_ = load_run_.scheduler.now();
+      return;
+    }
+    if (event.client == kHeir) {
+      recovery = load_run_.scheduler.now() - crash_.value_or(load_run_.scheduler.now());
+      return load_run_.world.kernel.stop();
+    }
+    const std::vector<Event>& events = load_run_.world.kernel.events();
+    const auto strike = std::ranges::find(events, Event::Kind::Inject, &Event::kind);
+    load_run_.scheduler.move(id_at<EventId>(static_cast<size_t>(strike - events.begin())),
+                             {0ms, load_run_.world.setup.workload.work.high});
+    load_run_.scheduler.move(load_run_.world.workload.contender(kHeir).next, Range(0ms));
+  }
+
+  bool is_lost() const { return crash_ && !recovery && load_run_.world.is_over(); }
 
   std::optional<Duration> recovery;
 
  private:
-  LoadRun& day_;
+  LoadRun& load_run_;
   std::optional<Instant> crash_;
 };
 
@@ -50,16 +53,16 @@ Setup crash_trial_of(Setup setup) {
   return setup;
 }
 
-void measure_recovery(const Setup& trial, uint64_t seed, Services& services, const std::function<bool()>& goes_on,
+void measure_recovery(const Setup& trial, uint64_t seed, RealServers& servers, const std::function<bool()>& goes_on,
                       Cost& cost) {
   constexpr uint64_t kMostTrials = 100;
   constexpr uint64_t kEnoughEvents = 100'000;
   Histogram recoveries;
   for (uint64_t trials = 0, events = 0;
-       trials < (services.empty() ? kMostTrials : 1) && events < kEnoughEvents && goes_on(); ++trials) {
-    LoadRun day(trial, seed + trials, services);
-    CrashWatch watch(day);
-    events += day.play(watch, goes_on);
+       trials < (servers.empty() ? kMostTrials : 1) && events < kEnoughEvents && goes_on(); ++trials) {
+    LoadRun load_run(trial, seed + trials, servers);
+    CrashWatch watch(load_run);
+    events += load_run.play(goes_on);
     if (watch.recovery) recoveries.add(*watch.recovery);
     cost.never_recovered += watch.is_lost() ? 1U : 0U;
   }

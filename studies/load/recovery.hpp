@@ -9,7 +9,7 @@ namespace locklab {
 Setup crash_trial_of(Setup setup);
 
 /// Fills in the cost's recovery from such trials: many, or on real servers one.
-void measure_recovery(const Setup& trial, uint64_t seed, Services& services, const std::function<bool()>& goes_on,
+void measure_recovery(const Setup& trial, uint64_t seed, RealServers& servers, const std::function<bool()>& goes_on,
                       Cost& cost);
 
 }  // namespace locklab

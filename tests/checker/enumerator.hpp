@@ -12,7 +12,7 @@ class Enumerator final : public ConcreteScheduler {
  public:
   /// The properties that any run breaks, or nothing if there are more runs than `most_runs`.
   std::optional<Properties> broken_in(const Setup& setup, uint64_t most_runs) {
-    Symbols symbols;
+    WorldSymbols symbols;
     World world(setup, symbols, *this);
     Properties broken;
     do {
@@ -21,7 +21,7 @@ class Enumerator final : public ConcreteScheduler {
       due_.clear();
       optional_.clear();
       play(world, *this, [](EventId) {});
-      for (const Property property : world.tally.broken.list()) broken.add(property);
+      for (const Property property : world.stats.broken.list()) broken.add(property);
     } while (branching_.advance());
     return broken;
   }

@@ -10,15 +10,15 @@ using Portrait = std::multiset<std::multiset<std::array<uint32_t, 4>>>;
 
 Portrait portrait_of(const World& world) {
   Portrait portrait;
-  for (const NodeId node : ids(world.state.nodes)) {
-    std::multiset<std::array<uint32_t, 4>> traits{{0, world.state.nodes[node].is_up ? 1U : 0U}};
-    for (uint32_t which = 0; which < world.stores_per_node; ++which) {
-      traits.insert({1, which, index(world.peek(world.store(node, which), KeyId{}).value)});
+  for (const NodeId node : Ids<NodeId>(world.setup.servers.nodes)) {
+    std::multiset<std::array<uint32_t, 4>> traits{{0, world.stores[node].is_up ? 1U : 0U}};
+    for (uint32_t which = 0; which < world.stores.per_node(); ++which) {
+      traits.insert({1, which, index(world.stores.peek(world.stores.at(node, which), KeyId{}).value)});
     }
-    for (const ProcessId process : ids(world.state.processes)) {
-      traits.insert({2, index(process), world.state.processes[process].cut_from >> index(node) & 1U});
+    for (const ProcessId process : ids(world.setup.clients)) {
+      traits.insert({2, index(process), world.kernel.links.cut_from(process) >> index(node) & 1U});
     }
-    for (const Event& event : world.state.events) {
+    for (const Event& event : world.kernel.events()) {
       if (event.kind != Event::Kind::None && event.node == node) {
         traits.insert({3, index(event.kind), index(event.client), event.detail});
       }
@@ -35,7 +35,7 @@ TEST_CASE("states share a fingerprint only if their nodes can be matched up") {
       world("redlock", "servers.nodes=3 " + GENERATE(as<std::string>{}, "", "faults.partition.max=1s",
                                                      "faults.restart.persistence=everysec"));
   std::mt19937 random(1);
-  Symbols symbols;
+  WorldSymbols symbols;
   Zone zone;
   World walked(scenario.setup, symbols, zone);
   Normaliser normaliser(true);
@@ -45,12 +45,12 @@ TEST_CASE("states share a fingerprint only if their nodes can be matched up") {
     zone.clear();
     for (walked.begin(); !walked.is_over();) {
       std::string bytes;
-      save(walked.state, bytes);
+      walked.kernel.state().save(bytes);
       const Portrait portrait = portrait_of(walked);
       const auto [known, is_new] = seen.emplace(normaliser.fingerprint(walked, zone).low, portrait);
       REQUIRE((known->second == portrait));
       met_again += is_new ? 0 : 1;
-      restore(bytes, walked.state);
+      walked.kernel.restore(bytes);
 
       const std::vector<EventId>& events = normaliser.events();
       Bounds bounds;

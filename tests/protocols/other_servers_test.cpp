@@ -55,8 +55,7 @@ TEST_CASE("whatever search breaks on the other servers, the zones break too") {
 }
 
 TEST_CASE("SQL that is not modelled is named, and never guessed at") {
-  ModelServer server;
-  server.world = world("sql-table").setup;
+  ModelServer server(world("sql-table").setup);
   server({"INSERT INTO locks (name, expires) VALUES ('k', NOW())"});
   const auto [statement, cause] = GENERATE(table<std::string, std::string>(
       {{"SELECT GET_LOCK('k', 1)", "in the place of FROM"},

@@ -1,6 +1,6 @@
 #include "sim/servers/redis/commands.hpp"
 #include <set>
-#include "real/comparison.hpp"
+#include "real/lockstep/comparison.hpp"
 #include "real/redis/server.hpp"
 #include "sim/servers/redis/interpreter.hpp"
 #include "support/model_server.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include "real/comparison.hpp"
 #include "real/live.hpp"
-#include "real/services/service.hpp"
+#include "real/lockstep/comparison.hpp"
+#include "real/real_server.hpp"
 #include "real/system/fake_clock.hpp"
 #include "support/known_verdicts.hpp"
 #include "support/model_server.hpp"
@@ -15,19 +15,18 @@ using Picker = std::function<std::string(const std::vector<std::string>&)>;
 /// Sends random commands to the model and to the real server, a second or two apart.
 void compare_random_commands(const Setup& setup, uint32_t sequences,
                              const std::function<std::vector<Command>(const Picker&)>& commands) {
-  const std::unique_ptr<Service> service = start_service(setup, "", ClockMode::Scheduled);
+  const std::unique_ptr<RealServer> service = std::move(start_servers(setup, "", ClockMode::Scheduled).front());
   std::set<Value::Kind> kinds;
   for (uint32_t seed = 0; seed < seeds(sequences); ++seed) {
     std::mt19937 random(seed);
     const Picker one_of = [&](const std::vector<std::string>& options) {
       return options[random() % options.size()];
     };
-    ModelServer model;
-    model.world = setup;
+    ModelServer model(setup);
     // At this fraction, a time in whole seconds lasts for the least that the model allows.
-    model.time = FakeClock::kFirstReading + 999ms;
+    model.time = kEpoch + 999ms;
     service->prepare();
-    const std::unique_ptr<Connection> line = service->connect({});
+    const std::unique_ptr<Connection> line = service->connect({}, 0);
     std::string so_far;
     for (int step = 0; step < 30; ++step) {
       service->set_clock(model.time += setup.protocol.server == &sql() ? static_cast<int>(random() % 3) * 1s : 0s);
@@ -110,11 +109,11 @@ TEST_CASE("random commands agree with a real etcd") {
 
 TEST_CASE("whole seconds stretch a real row's lease by up to a second") {
   const Setup setup = world("sql-table").setup;
-  const std::unique_ptr<Service> service = start_service(setup, "", ClockMode::Scheduled);
+  const std::unique_ptr<RealServer> service = std::move(start_servers(setup, "", ClockMode::Scheduled).front());
   service->prepare();
   const auto run_at = [&](Duration time, const std::string& statement) {
-    service->set_clock(FakeClock::kFirstReading + time);
-    return service->connect({})->run({statement});
+    service->set_clock(kEpoch + time);
+    return service->connect({}, 0)->run({statement});
   };
   run_at(0ms, "INSERT INTO locks (name, expires) VALUES ('k', NOW() + INTERVAL 30 SECOND)");
   CHECK(run_at(30'999ms, "DELETE FROM locks WHERE name = 'k' AND expires < NOW()").is(0));

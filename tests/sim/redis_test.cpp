@@ -9,9 +9,9 @@ TEST_CASE("SET clears a TTL, and a failed SET, INCR and KEEPTTL keep it") {
   CHECK(server({"SET", "k", "2", "NX"}) == "nil");
   CHECK(server({"INCR", "k"}) == "2");
   CHECK(server({"SET", "k", "3", "KEEPTTL"}) == "OK");
-  CHECK(server.load("k").expires);
+  CHECK(server.load("k"s).expires);
   CHECK(server({"SET", "k", "4", "XX", "GET"}) == R"("3")");
-  CHECK_FALSE(server.load("k").expires);
+  CHECK_FALSE(server.load("k"s).expires);
 }
 
 TEST_CASE("a TTL of zero is an error to SET and a delete to PEXPIRE") {

@@ -53,32 +53,31 @@ TEST_CASE("a world that runs directly does what one that remembers does") {
             "workload.attempts=30 "
             "faults.lost_reply.count=5 faults.crash.count=1 faults.pause.max=2s faults.restart.down=10ms")
           .setup;
-  Services none;
+  RealServers none;
   LoadRun direct(setup, 7, none);
-  std::array<LoadMetrics, 2> meters;
-  meters[0].follow(direct.world);
-  const uint64_t events = direct.play(meters[0], [] { return true; });
+  std::array<LoadMetrics, 2> metrics;
+  metrics[0].follow(direct.world);
+  const uint64_t events = direct.play([] { return true; });
 
   UniformScheduler scheduler(setup, 7);
-  Symbols symbols;
+  WorldSymbols symbols;
   World plain(setup, symbols, scheduler);
-  plain.observer = &meters[1];
-  meters[1].follow(plain);
+  metrics[1].follow(plain);
   CAPTURE(protocol);
   CHECK(play(plain, scheduler, [](EventId) {}) == events);
-  CHECK(to_json(Load{.costs = {meters[0].cost()}}) == to_json(Load{.costs = {meters[1].cost()}}));
+  CHECK(to_json(Load{.costs = {metrics[0].cost()}}) == to_json(Load{.costs = {metrics[1].cost()}}));
 }
 
 TEST_CASE("a long run's memory does not grow with its rounds") {
   const Setup setup =
       world("zookeeper", "clients=5 workload.rounds=2000 workload.work=1ms workload.start=0s").setup;
-  Services none;
-  LoadRun day(setup, 1, none);
-  LoadMetrics meter;
-  meter.follow(day.world);
-  day.play(meter, [] { return true; });
-  CHECK(meter.cost().sections == 10'000);
-  CHECK(day.symbols.commands.size() + day.symbols.values.size() + day.symbols.keys.size() < 10'000);
+  RealServers none;
+  LoadRun load_run(setup, 1, none);
+  LoadMetrics metrics;
+  metrics.follow(load_run.world);
+  load_run.play([] { return true; });
+  CHECK(metrics.cost().sections == 10'000);
+  CHECK(load_run.symbols.commands.size() + load_run.symbols.values.size() + load_run.symbols.keys.size() < 10'000);
 }
 
 TEST_CASE("a load shows the herd, what more locks buy, and what a lease costs after a crash") {

@@ -1,29 +1,29 @@
 #pragma once
 
 #include <map>
+#include "sim/code/setup.hpp"
 #include "sim/servers/keyspace.hpp"
 #include "sim/servers/server_model.hpp"
-#include "sim/setup.hpp"
 
 namespace locklab::test {
 
 /// The model's commands, on a plain map of keys with deadlines.
 class ModelServer : public CommandContext {
  public:
-  ModelServer() { world.protocol.has_connections = true; }
+  explicit ModelServer(const Setup& setup = {}) : world_(setup), setup_{world_, world_.protocol.schema} {}
 
   Value run(const Command& command, const std::string& connection = "only") {
     // A real key is alive through its last millisecond.
     std::erase_if(keys_, [&](const auto& key) { return key.second.second && *key.second.second < time; });
     const ServerRequest order{command, 0, connection};
     Keyspace view(*this, order);
-    Value reply = world.protocol.server->execute(command, view);
+    Value reply = world_.server().execute(command, view);
     for (const Keyspace::Touched& touched : view.touched()) {
-      auto& [value, deadline] = keys_[touched.key];
+      auto& [value, deadline] = keys_[place_of(touched.key)];
       value = touched.stored.value.value_or(Value{});
       if (touched.expiry == Expiry::Renewed) deadline = time + touched.ttl.low;
       if (touched.expiry == Expiry::Cleared) deadline.reset();
-      if (!touched.stored.value) keys_.erase(touched.key);
+      if (!touched.stored.value) keys_.erase(place_of(touched.key));
     }
     return reply;
   }
@@ -35,15 +35,17 @@ class ModelServer : public CommandContext {
   }
   std::string eval(const std::string& script) { return (*this)({"EVAL", script, "1", "k", "v"}); }
 
-  const Setup& setup() override { return world; }
-  Stored load(const std::string& key) override {
-    return keys_.contains(key) ? Stored{keys_[key].first, keys_[key].second.has_value()} : Stored{};
+  const ServerSetup& setup() override { return setup_; }
+  Stored load(const Key& key) override {
+    return keys_.contains(place_of(key))
+               ? Stored{keys_[place_of(key)].first, keys_[place_of(key)].second.has_value()}
+               : Stored{};
   }
-  Value time_left(const std::string& key) override {
-    return Value::integer((*keys_.at(key).second - time).count());
+  Value time_left(const Key& key) override {
+    return Value::integer((*keys_.at(place_of(key)).second - time).count());
   }
-  bool expires_within(const std::string& key, Duration limit) override {
-    return *keys_.at(key).second - time <= limit;
+  bool expires_within(const Key& key, Duration limit) override {
+    return *keys_.at(place_of(key)).second - time <= limit;
   }
   Duration now() override { return time; }
   int64_t listeners(const std::string& /*channel*/) override { return 0; }
@@ -51,13 +53,16 @@ class ModelServer : public CommandContext {
 
   int64_t replicas_connected() override { return 0; }
   bool takes_variant() override { return false; }
-  bool keeps_scripts() override { return true; }
 
   Duration time{};
-  Setup world;
 
  private:
-  std::map<std::string, std::pair<Value, std::optional<Duration>>> keys_;
+  using Place = std::pair<Key::Scope, std::string>;
+  static Place place_of(const Key& key) { return {key.scope, key.name}; }
+
+  const Setup world_;
+  const ServerSetup setup_;
+  std::map<Place, std::pair<Value, std::optional<Duration>>> keys_;
 };
 
 }  // namespace locklab::test

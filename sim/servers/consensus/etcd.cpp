@@ -10,13 +10,11 @@ constexpr int64_t kShortestLeaseSeconds = 2;
 /// How often the server looks for leases that have run out.
 constexpr Duration kSweep = 500ms;
 
-std::string lease_key(const std::string& lease) { return "lease " + lease; }
 /// The keys that begin with the prefix, oldest first, each with its create revision as its number.
-std::string folder_key(const std::string& prefix) { return kIndexKey + "folder " + prefix; }
+Key folder_key(const std::string& prefix) { return index_key("folder " + prefix); }
 
 const std::string& checked_key(const std::string& key) {
-  if (key.empty() || is_hidden(key) || key.starts_with(lease_key("")) || key.size() > 500)
-    throw BadInput("the key \"" + shortened(key, 60) + "\" is not modelled");
+  if (key.empty() || key.size() > 500) throw BadInput("the key \"" + shortened(key, 60) + "\" is not modelled");
   return key;
 }
 
@@ -32,7 +30,7 @@ void for_each_folder(const std::string& key, Visit visit) {
 }
 
 int64_t next_revision(Keyspace& keys) {
-  const std::string counter = kIndexKey + "revision";
+  const Key counter = index_key("revision");
   const int64_t revision = keys.get(counter).value_or(Value::integer(1)).number + 1;
   keys.put(counter, Value::integer(revision));
   return revision;
@@ -45,7 +43,7 @@ void detach(Keyspace& keys, const std::string& key) {
 void remove_key(Keyspace& keys, const std::string& key) {
   detach(keys, key);
   keys.erase(key);
-  for_each_folder(key, [&](const std::string& folder) { remove_name(keys, folder, key); });
+  for_each_folder(key, [&](const Key& folder) { remove_name(keys, folder, key); });
   keys.messages.emplace_back(key, Value::string("deleted"));
 }
 
@@ -84,7 +82,7 @@ Value write(Keyspace& keys, const std::string& key, const std::string& value, co
     stored.number = keys.get(key)->number;
     detach(keys, key);
   } else {
-    for_each_folder(key, [&](const std::string& folder) {
+    for_each_folder(key, [&](const Key& folder) {
       edit_list(keys, folder, [&](std::vector<Value>& items) {
         items.push_back({Value::Kind::Text, revision, key, {}});
       });
@@ -113,7 +111,7 @@ Value create(const Command& command, Keyspace& keys) {
 
 Value get(const Command& command, Keyspace& keys) {
   const std::optional<Value>& stored = keys.get(checked_key(command[1]));
-  if (keys.order.subscription != kNo<Slot>) keys.subscribes = command[1];
+  if (keys.request.subscription != kNo<Slot>) keys.subscribes = command[1];
   return stored ? Value::list({stored->items[0], Value::integer(stored->number)}) : Value{};
 }
 
@@ -151,13 +149,13 @@ Value execute(const Command& command, Keyspace& keys) {
 namespace locklab {
 
 const ServerModel& etcd() {
-  static const ServerModel kind = [] {
-    ServerModel made = consensus::service_kind("etcd", "lease", consensus::etcd_model::execute);
-    made.ends_lease = "revoke";
-    made.renews_lease = "keepalive";
+  static const ServerModel model = [] {
+    ServerModel made = consensus::service_model("etcd", "lease", consensus::etcd_model::execute);
+    made.on_expire = [](const std::string& lease) { return Command{"revoke", lease}; };
+    made.on_recover = [](const std::string& lease) { return Command{"keepalive", lease}; };
     return made;
   }();
-  return kind;
+  return model;
 }
 
 }  // namespace locklab

@@ -31,7 +31,7 @@ Value dispatch(const std::map<std::string, Operation>& operations, const Command
   const Operation& operation = found->second;
   if (command.size() < operation.least_words || command.size() > operation.most_words)
     throw BadInput(fmt::format("write: {} {}", found->first, operation.usage));
-  if (keys.order.subscription != kNo<Slot> && !operation.can_be_watched)
+  if (keys.request.subscription != kNo<Slot> && !operation.can_be_watched)
     throw BadInput(found->first + " sets no watch");
   return operation.run(command, keys);
 }
@@ -45,18 +45,21 @@ int64_t whole_number(const std::string& text, int64_t least, int64_t most) {
   return number;
 }
 
-ServerModel service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&)) {
+ServerModel service_model(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&)) {
   return {.name = std::move(name),
           .execute = execute,
-          .own_wait = [](const ServerRequest& /*order*/) { return std::optional<Duration>(); },
-          .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text == kOwned; },
           .parts = parts_of,
-          .describe = describe,
-          .nickname = first_word,
-          .caption = first_word,
-          .show = [](const Value& value) { return in_words(value); },
-          .nature = Nature::Consensus,
-          .lease = std::move(lease)};
+          .failure = {.persistence = Persistence::Always,
+                      .evicts = false,
+                      .expires_by_wall_clock = false,
+                      .is_one_service = true,
+                      .resumes_sessions = true},
+          .wording = {.describe = describe,
+                      .nickname = first_word,
+                      .caption = first_word,
+                      .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text == kOwned; },
+                      .lease = std::move(lease),
+                      .acquire_is_one_wait = true}};
 }
 
 }  // namespace locklab::consensus

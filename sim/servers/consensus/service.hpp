@@ -22,20 +22,23 @@ Value dispatch(const std::map<std::string, Operation>& operations, const Command
 
 int64_t whole_number(const std::string& text, int64_t least, int64_t most);
 
+inline Key lease_key(const std::string& name) { return {name, Key::Scope::Lease}; }
+inline Key index_key(const std::string& name) { return {name, Key::Scope::Index}; }
+
 /// Changes the items of a List in place. A missing key counts as an empty List.
-template <class Change>
-void edit_list(Keyspace& keys, const std::string& key, Change change) {
+template <class Edit>
+void edit_list(Keyspace& keys, const Key& key, Edit edit) {
   Value list = keys.get(key).value_or(Value::list({}));
-  change(list.items);
+  edit(list.items);
   if (list == Value::list({})) return keys.erase(key);
   keys.put(key, std::move(list));
 }
 
-inline void add_name(Keyspace& keys, const std::string& list, const std::string& name) {
+inline void add_name(Keyspace& keys, const Key& list, const std::string& name) {
   edit_list(keys, list, [&](std::vector<Value>& items) { items.push_back(Value::string(name)); });
 }
 
-inline void remove_name(Keyspace& keys, const std::string& list, const std::string& name) {
+inline void remove_name(Keyspace& keys, const Key& list, const std::string& name) {
   if (!keys.get(list)) return;
   edit_list(keys, list, [&](std::vector<Value>& items) {
     std::erase_if(items, [&](const Value& item) { return item.text == name; });
@@ -48,7 +51,7 @@ constexpr const char* kOwned = "owned";
 /// The text of a node that is there only to be a parent.
 constexpr const char* kContainer = "container";
 
-/// Each key of a session or a lease is named "`lease` NAME".
-ServerModel service_kind(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&));
+/// `lease` is what the service calls one.
+ServerModel service_model(std::string name, std::string lease, Value (*execute)(const Command&, Keyspace&));
 
 }  // namespace locklab::consensus

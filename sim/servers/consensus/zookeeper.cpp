@@ -1,16 +1,14 @@
 #include <fmt/format.h>
 #include "results/text.hpp"
 #include "sim/servers/consensus/service.hpp"
-#include "sim/setup.hpp"
 
 // A node is the key of its path, with its data and its session. Every command names the session that sends it.
 
 namespace locklab::consensus::zookeeper_model {
 namespace {
 
-std::string session_key(const std::string& session) { return "session " + session; }
 /// Its number is the next sequence number.
-std::string children_key(const std::string& path) { return kIndexKey + "children " + path; }
+Key children_key(const std::string& path) { return index_key("children " + path); }
 std::string parent_of(const std::string& path) { return path.substr(0, std::max<size_t>(path.rfind('/'), 1)); }
 std::string name_in(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 bool is_there(Keyspace& keys, const std::string& path) { return path == "/" || keys.get(path); }
@@ -26,26 +24,26 @@ const std::string& checked_path(const std::string& path) {
 
 // The server looks for dead sessions once a tick. That is 2 s by default, and at most half a timeout.
 bool touch(Keyspace& keys, const std::string& session) {
-  const std::optional<Value>& known = keys.get(session_key(session));
+  const std::optional<Value>& known = keys.get(lease_key(session));
   if (!known) return false;
   const Duration timeout(known->number);
-  keys.expire_in(session_key(session), Range(timeout, timeout + std::min<Duration>(2s, timeout / 2)));
+  keys.expire_in(lease_key(session), Range(timeout, timeout + std::min<Duration>(2s, timeout / 2)));
   return true;
 }
 
 void watch(Keyspace& keys, const std::string& subject, const std::string& session) {
-  if (keys.order.subscription == kNo<Slot>) return;
-  remove_name(keys, kIndexKey + "watch " + subject, session);
-  add_name(keys, kIndexKey + "watch " + subject, session);
+  if (keys.request.subscription == kNo<Slot>) return;
+  remove_name(keys, index_key("watch " + subject), session);
+  add_name(keys, index_key("watch " + subject), session);
   keys.subscribes = subject + " " + session;
 }
 
 /// A watch fires once.
 void notify(Keyspace& keys, const std::string& subject, const char* event) {
-  const std::string watchers = kIndexKey + "watch " + subject;
+  const Key watchers = index_key("watch " + subject);
   if (!keys.get(watchers)) return;
   for (const Value& session : keys.get(watchers)->items) {
-    if (keys.get(session_key(session.text)))
+    if (keys.get(lease_key(session.text)))
       keys.messages.emplace_back(subject + " " + session.text, Value::string(event));
   }
   keys.erase(watchers);
@@ -64,7 +62,7 @@ void add_node(Keyspace& keys, const std::string& path, Value node) {
 }
 
 void remove_node(Keyspace& keys, const std::string& path) {
-  if (keys.get(path)->text == kOwned) remove_name(keys, session_key(keys.get(path)->items[1].text), path);
+  if (keys.get(path)->text == kOwned) remove_name(keys, lease_key(keys.get(path)->items[1].text), path);
   keys.erase(path);
   keys.erase(children_key(path));
   remove_name(keys, children_key(parent_of(path)), name_in(path));
@@ -86,21 +84,20 @@ bool make_folder(Keyspace& keys, const std::string& path, bool is_container) {
 void maybe_sweep(Keyspace& keys, const std::string& folder, const std::string& session) {
   if (folder == "/" || !keys.get(folder) || keys.get(folder)->text != kContainer) return;
   const std::optional<Value>& children = keys.get(children_key(folder));
-  if (!children || !children->items.empty() || !keys.around.takes_variant()) return;
+  if (!children || !children->items.empty() || !keys.context.takes_variant()) return;
   remove_node(keys, folder);
   keys.housekeeping.push_back({"delete", session, folder});
 }
 
 Value connect(const Command& command, Keyspace& keys) {
   const Duration asked(whole_number(command[2], 1, kLongestDuration.count()));
-  const int64_t timeout = keys.around.setup().servers.granted_session(asked).count();
+  const int64_t timeout = keys.context.setup().config.servers.granted_session(asked).count();
   if (Duration(timeout) != asked) {
     keys.caveat = fmt::format(
         "ZooKeeper grants a session of {}, and not the {} asked for; servers.session says what yours grants",
         in_words(Duration(timeout)), in_words(asked));
   }
-  if (!keys.get(session_key(command[1])))
-    keys.put(session_key(command[1]), {Value::Kind::List, timeout, kOwner, {}});
+  if (!keys.get(lease_key(command[1]))) keys.put(lease_key(command[1]), {Value::Kind::List, timeout, kOwner, {}});
   touch(keys, command[1]);
   return Value::status("OK");
 }
@@ -108,8 +105,8 @@ Value connect(const Command& command, Keyspace& keys) {
 Value ping(const Command& command, Keyspace& keys) { return Value::integer(touch(keys, command[1]) ? 1 : 0); }
 
 Value close(const Command& command, Keyspace& keys) {
-  const Value session = keys.get(session_key(command[1])).value_or(Value{});
-  keys.erase(session_key(command[1]));
+  const Value session = keys.get(lease_key(command[1])).value_or(Value{});
+  keys.erase(lease_key(command[1]));
   for (const Value& path : session.items) remove_node(keys, path.text);
   return Value::status("OK");
 }
@@ -131,13 +128,13 @@ Value create(const Command& command, Keyspace& keys) {
   if (has("ephemeral")) {
     node.text = kOwned;
     node.items.push_back(Value::string(command[1]));
-    add_name(keys, session_key(command[1]), path);
+    add_name(keys, lease_key(command[1]), path);
   }
   add_node(keys, path, std::move(node));
   if (!has("zxid")) return Value::string(path);
   // Only the order of these ids matters, so only those that are asked for are counted.
-  const int64_t zxid = keys.get(kIndexKey + "zxid").value_or(Value{}).number + 1;
-  keys.put(kIndexKey + "zxid", Value::integer(zxid));
+  const int64_t zxid = keys.get(index_key("zxid")).value_or(Value{}).number + 1;
+  keys.put(index_key("zxid"), Value::integer(zxid));
   return Value::list({Value::string(path), Value::integer(zxid)});
 }
 
@@ -213,13 +210,17 @@ Value execute(const Command& command, Keyspace& keys) {
 namespace locklab {
 
 const ServerModel& zookeeper() {
-  static const ServerModel kind = [] {
-    ServerModel made = consensus::service_kind("zookeeper", "session", consensus::zookeeper_model::execute);
-    made.ends_lease = "close";
-    made.renews_lease = "ping";
+  static const ServerModel model = [] {
+    ServerModel made = consensus::service_model("zookeeper", "session", consensus::zookeeper_model::execute);
+    made.on_expire = [](const std::string& session) { return Command{"close", session}; };
+    made.on_recover = [](const std::string& session) { return Command{"ping", session}; };
+    made.own_settings = {"servers.session"};
+    made.wording.assumption = [](const Config& config) {
+      return ", which grants sessions of " + in_words(config.servers.session);
+    };
     return made;
   }();
-  return kind;
+  return model;
 }
 
 }  // namespace locklab

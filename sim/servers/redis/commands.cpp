@@ -44,10 +44,10 @@ std::vector<std::string> keys_in(const Command& command) {
   return names;
 }
 
-void refuse_own_keys(const Command& command) {
-  if (std::ranges::any_of(command, is_hidden) && std::ranges::any_of(keys_in(command), is_hidden)) {
+void refuse_odd_keys(const Command& command) {
+  const auto begins_with_zero = [](const std::string& word) { return word.starts_with('\0'); };
+  if (std::ranges::any_of(command, begins_with_zero) && std::ranges::any_of(keys_in(command), begins_with_zero))
     not_modelled("a key whose name begins with a zero byte");
-  }
 }
 
 std::optional<Value> complaint_about(const Command& command) {
@@ -56,8 +56,8 @@ std::optional<Value> complaint_about(const Command& command) {
 }
 
 Value run(const Command& command, Keyspace& keys) {
+  refuse_odd_keys(command);
   const Handler& handler = handler_for(command);
-  refuse_own_keys(command);
   try {
     return has_its_words(handler, command) ? handler.run(command, keys) : *complaint_about(command);
   } catch (const Refusal& refusal) {
@@ -91,7 +91,7 @@ std::pair<size_t, size_t> span_in(int64_t first, int64_t last, size_t size) {
 
 std::string type_of(const Value& value) { return value.kind == Value::Kind::Text ? "string" : value.text; }
 
-const std::optional<Value>& typed(Keyspace& keys, const std::string& key, std::string_view type) {
+const std::optional<Value>& typed(Keyspace& keys, const Key& key, std::string_view type) {
   const std::optional<Value>& value = keys.get(key);
   if (value && type_of(*value) != type) {
     throw Refusal{"WRONGTYPE Operation against a key holding the wrong kind of value"};
@@ -99,12 +99,12 @@ const std::optional<Value>& typed(Keyspace& keys, const std::string& key, std::s
   return value;
 }
 
-std::vector<Value> items_of(Keyspace& keys, const std::string& key, std::string_view type) {
+std::vector<Value> items_of(Keyspace& keys, const Key& key, std::string_view type) {
   const std::optional<Value>& value = typed(keys, key, type);
   return value ? value->items : std::vector<Value>{};
 }
 
-void store_items(Keyspace& keys, const std::string& key, std::string_view type, std::vector<Value> items) {
+void store_items(Keyspace& keys, const Key& key, std::string_view type, std::vector<Value> items) {
   if (items.empty()) return keys.erase(key);
   if (items.size() > kMostItems)
     not_modelled(fmt::format("a {} of more than {} items", type, with_commas(kMostItems)));

@@ -49,8 +49,8 @@ Handlers others();
 const Handlers& all_handlers();
 /// The error for the wrong number of words, if that is what the command has. Throws BadInput if it is not modelled.
 std::optional<Value> complaint_about(const Command& command);
-/// Throws BadInput for a key that could be taken for one of the model's own.
-void refuse_own_keys(const Command& command);
+/// Throws BadInput for a key whose name begins with a zero byte.
+void refuse_odd_keys(const Command& command);
 /// Runs a command that is no part of MULTI and WATCH.
 Value run(const Command& command, Keyspace& keys);
 /// Runs any command that comes in on a connection.
@@ -76,10 +76,10 @@ std::pair<size_t, size_t> span_in(int64_t first, int64_t last, size_t size);
 
 std::string type_of(const Value& value);
 /// The key's value, or a refusal if it has another type.
-const std::optional<Value>& typed(Keyspace& keys, const std::string& key, std::string_view type);
-std::vector<Value> items_of(Keyspace& keys, const std::string& key, std::string_view type);
+const std::optional<Value>& typed(Keyspace& keys, const Key& key, std::string_view type);
+std::vector<Value> items_of(Keyspace& keys, const Key& key, std::string_view type);
 /// A key with no items goes.
-void store_items(Keyspace& keys, const std::string& key, std::string_view type, std::vector<Value> items);
+void store_items(Keyspace& keys, const Key& key, std::string_view type, std::vector<Value> items);
 Value pair_of(std::string first, std::string second);
 
 /// How long from now the time that goes with EX, PX, EXAT or PXAT is. `unit` is in lower case.

@@ -51,7 +51,7 @@ Value tell_expiry(const Command& command, Keyspace& keys) {
   if (!keys.expires(command[1])) return Value::integer(-1);
   const std::string name = lower_case(command[0]);
   Value time = keys.time_left(command[1]);
-  if (name.ends_with("time")) time = Value::integer(keys.around.now().count() + known(time));
+  if (name.ends_with("time")) time = Value::integer(keys.context.now().count() + known(time));
   if (name[0] == 'p') return time;
   const int64_t seconds = (time.number + 500) / 1000;
   return time.kind == Value::Kind::Unknown ? Value::unknown(0, seconds) : Value::integer(seconds);
@@ -65,7 +65,7 @@ Duration ttl_in(const std::string& text, const std::string& unit, Keyspace& keys
   const bool is_absolute = unit.ends_with("at");
   const int64_t most = (is_absolute ? kLatestTime : kLongestTtl) / size;
   if (count <= most && count >= -most) {
-    const Duration ttl = count * size - (is_absolute ? keys.around.now() : 0ms);
+    const Duration ttl = count * size - (is_absolute ? keys.context.now() : 0ms);
     if (ttl <= kLongestTtl) return ttl;
   }
   throw BadInput("an expiry of " + text + " is past the ten years that are modelled");

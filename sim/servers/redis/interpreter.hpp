@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include "sim/value.hpp"
+#include "sim/base/value.hpp"
 
 namespace locklab::redis_model {
 

@@ -33,17 +33,17 @@ Value ping(const Command& command, Keyspace& /*keys*/) {
 }
 
 Value time(const Command& /*command*/, Keyspace& keys) {
-  const Duration now = keys.around.now();
+  const Duration now = keys.context.now();
   return pair_of(std::to_string(now / 1s), std::to_string(now % 1s / 1us));
 }
 
 Value publish(const Command& command, Keyspace& keys) {
   keys.messages.emplace_back(command[1], Value::string(command[2]));
-  return Value::integer(keys.around.listeners(command[1]));
+  return Value::integer(keys.context.listeners(command[1]));
 }
 
 Value subscribe(const Command& command, Keyspace& keys) {
-  if (keys.order.subscription == kNo<Slot>) throw BadInput("SUBSCRIBE is not a call; use c:subscribe(channel)");
+  if (keys.request.subscription == kNo<Slot>) throw BadInput("SUBSCRIBE is not a call; use c:subscribe(channel)");
   keys.subscribes = command[1];
   return Value::list({Value::string("subscribe"), Value::string(command[1]), Value::integer(1)});
 }
@@ -52,7 +52,7 @@ Value wait(const Command& command, Keyspace& keys) {
   const int64_t wanted = integer_in(command[1]);
   integer_in(command[2]);
   if (!own_wait(command)) throw Refusal{"ERR timeout is negative"};
-  const int64_t in_step = keys.around.replicas_in_step();
+  const int64_t in_step = keys.context.replicas_in_step();
   if (in_step < 0) throw Refusal{std::string(kConnectionLost)};
   keys.blocks = in_step < wanted;
   keys.occurred.add(Occurrence::CountOfReplicas);
@@ -63,7 +63,7 @@ Value wait(const Command& command, Keyspace& keys) {
 Value info(const Command& command, Keyspace& keys) {
   if (command.size() != 2 || lower_case(command[1]) != "replication")
     not_modelled("INFO of anything but replication");
-  return Value::string("connected_slaves:" + std::to_string(keys.around.replicas_connected()));
+  return Value::string("connected_slaves:" + std::to_string(keys.context.replicas_connected()));
 }
 
 }  // namespace

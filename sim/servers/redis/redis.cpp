@@ -74,19 +74,21 @@ bool is_of_a_transaction(const Command& command) {
 }  // namespace
 
 const ServerModel& redis() {
-  static const ServerModel kind{
+  static const ServerModel model{
       .name = "redis",
       .execute = redis_model::run_on_connection,
-      .own_wait = [](const ServerRequest& order) { return redis_model::own_wait(order.words); },
-      .may_be_lock = may_be_redis_lock,
-      .parts = redis_parts,
-      .describe = describe_redis,
-      .nickname = nickname_redis,
-      .caption = caption_redis,
-      .show = show_redis,
+      .own_wait = [](const ServerRequest& request) { return redis_model::own_wait(request.words); },
       .needs_connection = is_of_a_transaction,
-      .mistakes = {"ERR", "WRONGTYPE"}};
-  return kind;
+      .counts_replicas = true,
+      .parts = redis_parts,
+      .mistakes = {"ERR", "WRONGTYPE"},
+      .wording = {.describe = describe_redis,
+                  .nickname = nickname_redis,
+                  .caption = caption_redis,
+                  .show = show_redis,
+                  .may_be_lock = may_be_redis_lock,
+                  .lock_is_one_key = true}};
+  return model;
 }
 
 }  // namespace locklab

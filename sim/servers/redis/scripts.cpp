@@ -2,22 +2,21 @@
 #include "results/text.hpp"
 #include "sim/servers/redis/commands.hpp"
 #include "sim/servers/redis/interpreter.hpp"
-#include "sim/setup.hpp"
 
 namespace locklab::redis_model {
 namespace {
 
-std::string script_key(const std::string& sha) { return kMemoryKey + "script " + lower_case(sha); }
+Key script_key(const std::string& sha) { return {"script " + lower_case(sha), Key::Scope::Memory}; }
 
 /// Which scripts a server has seen would only tell states apart, for a protocol that never asks.
 void remember(const std::string& script, Keyspace& keys) {
-  if (!keys.around.keeps_scripts()) return;
-  const std::string key = script_key(sha1_of(script));
+  if (!keys.context.setup().keeps_scripts) return;
+  const Key key = script_key(sha1_of(script));
   if (!keys.get(key)) keys.put(key, Value::string(script));
 }
 
 const std::optional<Value>& recall(const Command& command, const std::string& sha, Keyspace& keys) {
-  if (!keys.around.setup().protocol.has_connections) needs_connection(command, keys);
+  if (!keys.context.setup().has_connections) needs_connection(command, keys);
   keys.occurred.add(Occurrence::UseOfScriptCache);
   return keys.get(script_key(sha));
 }

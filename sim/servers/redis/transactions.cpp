@@ -1,16 +1,15 @@
 #include "results/text.hpp"
 #include "sim/servers/redis/commands.hpp"
-#include "sim/setup.hpp"
 
 namespace locklab::redis_model {
 namespace {
 
-std::string watchers_key(const std::string& key) { return kMemoryKey + "watch " + key; }
+Key watchers_key(const std::string& key) { return {"watch " + key, Key::Scope::Memory}; }
 
 /// What the server knows of one connection: the keys that it watches, and the commands that it has queued.
 class Connection {
  public:
-  explicit Connection(Keyspace& keys) : keys_(keys), me_(Value::string(keys.order.connection)) {
+  explicit Connection(Keyspace& keys) : keys_(keys), me_(Value::string(keys.request.connection)) {
     const std::optional<Value>& saved = keys.get(own_key());
     is_lost_ = saved && saved->is_nil();
     if (!saved || is_lost_) return;
@@ -34,11 +33,10 @@ class Connection {
  private:
   enum class Phase : uint8_t { Plain, Queueing, Spoilt };
 
-  std::string own_key() const { return kConnectionKey + me_.text; }
+  Key own_key() const { return {me_.text, Key::Scope::Connection}; }
 
   Value reply_to(const Command& command) {
     const std::string name = lower_case(command.at(0));
-    refuse_own_keys(command);
     if (std::optional<Value> complaint = complaint_about(command)) {
       if (phase_ != Phase::Plain) phase_ = Phase::Spoilt;
       return *complaint;
@@ -115,11 +113,10 @@ class Connection {
 }  // namespace
 
 Value run_on_connection(const Command& command, Keyspace& keys) {
-  if (!keys.around.setup().protocol.has_connections || keys.order.subscription != kNo<Slot>)
-    return run(command, keys);
-  Value reply = keys.order.connection.empty() ? run(command, keys) : Connection(keys).serve(command);
+  if (!keys.context.setup().has_connections || keys.request.subscription != kNo<Slot>) return run(command, keys);
+  Value reply = keys.request.connection.empty() ? run(command, keys) : Connection(keys).serve(command);
   for (const Keyspace::Touched& touched : keys.touched()) {
-    if (touched.is_changed() && !is_hidden(touched.key)) keys.erase(watchers_key(touched.key));
+    if (touched.is_changed() && touched.key.is_stored()) keys.erase(watchers_key(touched.key.name));
   }
   return reply;
 }

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include "results/text.hpp"
 #include "sim/servers/sql/values.hpp"
-#include "sim/setup.hpp"
 
 namespace locklab::sql_model {
 namespace {
@@ -18,9 +17,9 @@ bool is_increment(const Assignment& assignment) {
          sum.parts[0].kind == Expression::Kind::Column && sum.parts[0].text == assignment.column;
 }
 
-std::shared_ptr<const Statement> table_named(const std::string& name, const Setup& setup) {
+std::shared_ptr<const Statement> table_named(const std::string& name, const ServerSetup& setup) {
   std::vector<std::string> known;
-  for (const std::string& text : setup.protocol.schema) {
+  for (const std::string& text : setup.schema) {
     std::shared_ptr<const Statement> definition = parse(text);
     if (definition->kind != Statement::Kind::Create) continue;
     if (known.emplace_back(definition->table) == name) return definition;
@@ -47,9 +46,9 @@ class RowWork {
   RowWork(const Statement& statement, Keyspace& keys)
       : statement_(statement),
         keys_(keys),
-        table_(table_named(statement.table, keys.around.setup())),
-        scope_{keys.order.words, [this](const Expression& name) { return look_up(name); },
-               keys.around.setup().is_format_1} {
+        table_(table_named(statement.table, keys.context.setup())),
+        scope_{keys.request.words, [this](const Expression& name) { return look_up(name); },
+               keys.context.setup().config.is_format_1} {
     if (statement.table_as_spelt != table_->table_as_spelt) {
       keys.caveat =
           fmt::format("the table is {} in the schema and {} here, which a server on Linux takes for another",
@@ -80,7 +79,7 @@ class RowWork {
       return Value::list(is_found ? std::vector{selection()} : std::vector<Value>{});
     if (!is_found) return Value::integer(0);
     if (statement_.kind == Statement::Kind::Update)
-      return Value::integer(change() || counts_found_rows(keys_.around.setup()) ? 1 : 0);
+      return Value::integer(change() || counts_found_rows(keys_.context.setup()) ? 1 : 0);
     keys_.erase(key());
     for (const Column& column : table_->columns) {
       if (column.is_time()) keys_.erase(time_key(column));
@@ -175,17 +174,17 @@ class RowWork {
   /// In whole seconds, a time that is written again within the same second is the one that is there.
   bool is_as_stored(const Datum& time, const Datum& stored) {
     if (time.kind != Datum::Kind::NewTime || !time.is_whole_seconds || time.number < 0 || !stored.is_time() ||
-        stored.number < 0 || time.is_utc != stored.is_utc || keys_.around.setup().is_format_1) {
+        stored.number < 0 || time.is_utc != stored.is_utc || keys_.context.setup().config.is_format_1) {
       return false;
     }
     const std::string key = time_key(table_->columns[position_of(stored.text)]);
     const Duration length(time.number);
-    return !keys_.around.expires_within(key, length) && keys_.around.expires_within(key, length + 1s);
+    return !keys_.context.expires_within(key, length) && keys_.context.expires_within(key, length + 1s);
   }
 
   bool is_as_it_was(const std::vector<Datum>& before) {
     // An UPDATE that counts the rows that it finds gives 1 either way.
-    if (statement_.kind == Statement::Kind::Update && counts_found_rows(keys_.around.setup()))
+    if (statement_.kind == Statement::Kind::Update && counts_found_rows(keys_.context.setup()))
       return row_ == before;
     const auto is_alike = [](const Datum& now, const Datum& was) { return now == was || now.is_time(); };
     return std::ranges::equal(row_, before, is_alike) &&
@@ -196,7 +195,7 @@ class RowWork {
 
   void refuse_self_update() const {
     for (const Column& column : table_->columns) {
-      if (!column.may_update_itself || keys_.around.setup().is_format_1 ||
+      if (!column.may_update_itself || keys_.context.setup().config.is_format_1 ||
           std::ranges::count(statement_.changes, column.name, &Assignment::column) != 0) {
         continue;
       }
@@ -231,7 +230,7 @@ class RowWork {
     }
     if (statement_.changes.empty())
       return statement_.ignores_duplicate ? Value::integer(0) : Value::error("1062 Duplicate entry");
-    return Value::integer(change() ? 2 : counts_found_rows(keys_.around.setup()) ? 1 : 0);
+    return Value::integer(change() ? 2 : counts_found_rows(keys_.context.setup()) ? 1 : 0);
   }
 
   Value selection() const {
@@ -270,12 +269,12 @@ std::optional<Value> run_on_row(const Statement& statement, Keyspace& keys,
   return may_touch(work.key(), work.exists()) ? std::optional(work.run()) : std::nullopt;
 }
 
-bool counts_found_rows(const Setup& setup) {
-  const auto param = setup.params.find("found_rows");
-  return param == setup.params.end() || param->second != ParamValue(false);
+bool counts_found_rows(const ServerSetup& setup) {
+  const auto param = setup.config.params.find("found_rows");
+  return param == setup.config.params.end() || param->second != ParamValue(false);
 }
 
-std::string query_for_time(const std::string& key, const Setup& setup) {
+std::string query_for_time(const std::string& key, const ServerSetup& setup) {
   const size_t dot = key.find('.');
   const size_t slash = key.find('/');
   if (dot > slash) return "";

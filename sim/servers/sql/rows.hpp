@@ -21,9 +21,9 @@ std::optional<Value> run_on_row(const Statement& statement, Keyspace& keys,
                                 const std::function<bool(const std::string&, bool)>& may_touch);
 
 /// `params.found_rows`, or else JDBC's default: a row that is set to what it was counts as affected.
-bool counts_found_rows(const Setup& setup);
+bool counts_found_rows(const ServerSetup& setup);
 
 /// The SELECT that gives, in seconds since 1970, the time that such a key stands for. Empty for other keys.
-std::string query_for_time(const std::string& key, const Setup& setup);
+std::string query_for_time(const std::string& key, const ServerSetup& setup);
 
 }  // namespace locklab::sql_model

@@ -3,26 +3,27 @@
 #include "results/text.hpp"
 #include "sim/servers/server_model.hpp"
 #include "sim/servers/sql/rows.hpp"
-#include "sim/setup.hpp"
 
 namespace locklab::sql_model {
 namespace {
 
-constexpr std::string_view kRowLock = "the lock on ";
-
 /// wait_timeout: the server closes a connection that has been idle for this long.
 constexpr Duration kIdleLimit = 8h;
 
-bool may_idle_out(const Setup& setup) {
-  Duration work = setup.workload.work.high;
-  for (const ClientSetup& client : setup.clients) work = std::max(work, client.work.value_or(Range{}).high);
-  return work + setup.fault_time() + 2 * setup.network.latency.high >= kIdleLimit && !setup.is_format_1;
+Key lock_key(const std::string& row) { return {"the lock on " + row, Key::Scope::Lock}; }
+
+bool may_idle_out(const ServerSetup& setup) {
+  const Config& config = setup.config;
+  Duration work = config.workload.work.high;
+  for (const ClientSetup& client : config.clients) work = std::max(work, client.work.value_or(Range{}).high);
+  return work + setup.fault_time + 2 * config.network.latency.high >= kIdleLimit && !config.is_format_1;
 }
 
 /// One connection. While it is in a transaction, its key lists the rows that it has locked.
 class Session {
  public:
-  explicit Session(Keyspace& keys) : keys_(keys), me_(keys.order.connection), own_key_(kConnectionKey + me_) {
+  explicit Session(Keyspace& keys)
+      : keys_(keys), me_(keys.request.connection), own_key_(me_, Key::Scope::Connection) {
     if (!me_.empty()) transaction_ = keys.get(own_key_);
   }
 
@@ -56,35 +57,35 @@ class Session {
 
   void end_transaction() {
     if (!transaction_) return;
-    for (const Value& held : transaction_->items) {
-      if (keys_.get(held.text) == Value::string(me_)) keys_.erase(held.text);
+    for (const Value& row : transaction_->items) {
+      if (keys_.get(lock_key(row.text)) == Value::string(me_)) keys_.erase(lock_key(row.text));
     }
     keys_.erase(own_key_);
   }
 
   /// Outside a transaction, the lock ends with the statement.
   bool lock(const std::string& row, Duration wait) {
-    if (!keys_.around.setup().protocol.has_connections) return true;
-    const std::string held = kHeldKey + std::string(kRowLock) + row;
+    if (!keys_.context.setup().has_connections) return true;
+    const Key held = lock_key(row);
     if (const std::optional<Value>& holder = keys_.get(held)) {
       const bool is_mine = holder->text == me_;
       keys_.blocks = !is_mine && wait > 0s;
       keys_.awaits = held;
       keys_.usual_wait = wait;
-      if (is_mine && may_idle_out(keys_.around.setup())) keys_.expire_in(held, kIdleLimit);
+      if (is_mine && may_idle_out(keys_.context.setup())) keys_.expire_in(held, kIdleLimit);
       return is_mine;
     }
     if (!transaction_) return true;
     keys_.put(held, Value::string(me_));
-    if (may_idle_out(keys_.around.setup())) keys_.expire_in(held, kIdleLimit);
-    transaction_->items.push_back(Value::string(held));
+    if (may_idle_out(keys_.context.setup())) keys_.expire_in(held, kIdleLimit);
+    transaction_->items.push_back(Value::string(row));
     keys_.put(own_key_, *transaction_);
     return true;
   }
 
   Keyspace& keys_;
   const std::string me_;
-  const std::string own_key_;
+  const Key own_key_;
   std::optional<Value> transaction_;
 };
 
@@ -95,7 +96,7 @@ Value execute(const Command& command, Keyspace& keys) {
                                counted(statement->parameters.size(), "question mark"),
                                counted(command.size() - 1, "value")));
   }
-  if (keys.order.subscription != kNo<Slot>) not_modelled("watching a row");
+  if (keys.request.subscription != kNo<Slot>) not_modelled("watching a row");
   return Session(keys).serve(*statement);
 }
 
@@ -114,11 +115,11 @@ bool begins_transaction(const Command& command) {
 }
 
 // A client that has used transactions on its connection, or asks for a row lock, expects to be kept waiting.
-std::optional<Duration> own_wait(const ServerRequest& order) {
-  const auto statement = statement_in(order.words);
+std::optional<Duration> own_wait(const ServerRequest& request) {
+  const auto statement = statement_in(request.words);
   if (!statement || statement->lock_wait == 0s) return std::nullopt;
   const bool locks =
-      statement->is_for_update || (statement->kind < Statement::Kind::Select && !order.connection.empty());
+      statement->is_for_update || (statement->kind < Statement::Kind::Select && !request.connection.empty());
   return locks ? std::optional(statement->lock_wait) : std::nullopt;
 }
 
@@ -134,15 +135,15 @@ std::string nickname(const Command& command) {
 }
 
 /// A statement with a question mark is run for each lock.
-std::vector<Command> preparation(const Setup& setup) {
+std::vector<Command> preparation(const ServerSetup& setup) {
   std::vector<Command> commands;
-  for (const std::string& text : setup.protocol.schema) {
+  for (const std::string& text : setup.schema) {
     const auto statement = parse(text);
     if (statement->kind == Statement::Kind::Create) continue;
     if (statement->kind != Statement::Kind::Insert)
       not_modelled("anything but CREATE TABLE and INSERT in servers.schema");
-    for (uint32_t lock = 0; lock < (statement->parameters.empty() ? 1 : setup.workload.keys); ++lock) {
-      commands.emplace_back(statement->parameters.size() + 1, setup.lock_name(lock)).front() = text;
+    for (uint32_t lock = 0; lock < (statement->parameters.empty() ? 1 : setup.config.workload.keys); ++lock) {
+      commands.emplace_back(statement->parameters.size() + 1, setup.config.lock_name(lock)).front() = text;
     }
   }
   return commands;
@@ -154,26 +155,27 @@ std::vector<Command> preparation(const Setup& setup) {
 namespace locklab {
 
 const ServerModel& sql() {
-  static const ServerModel kind{
+  static const ServerModel model{
       .name = "sql",
       .execute = sql_model::execute,
       .own_wait = sql_model::own_wait,
-      // A row that has times is shown as taken while one of them is to come.
-      .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text != sql_model::kTimedRow; },
-      .parts = sql_model::parts_of,
-      .describe = sql_model::describe,
-      .nickname = sql_model::nickname,
-      .caption = sql_model::nickname,
-      .show = [](const Value& value) { return in_words(value); },
-      .nature = Nature::Database,
-      .lease = "row",
       .preparation = sql_model::preparation,
-      .goodbye = {"ROLLBACK"},
       .needs_connection = sql_model::begins_transaction,
-      .has_row_locks = true,
-      .own_params = {"found_rows"},
-      .as_typed = [](const Command& command) { return sql_model::filled_in(command) + ";"; }};
-  return kind;
+      .parts = sql_model::parts_of,
+      .releases_by_writing = true,
+      .failure = {.persistence = Persistence::Always, .evicts = false, .has_connection_locks = true},
+      .on_disconnect = {"ROLLBACK"},
+      .own_settings = {"params.found_rows"},
+      .wording = {
+          .describe = sql_model::describe,
+          .nickname = sql_model::nickname,
+          .caption = sql_model::nickname,
+          .as_typed = [](const Command& command) { return sql_model::filled_in(command) + ";"; },
+          // A row that has times is shown as taken while one of them is to come.
+          .may_be_lock = [](const Value& value, bool /*expires*/) { return value.text != sql_model::kTimedRow; },
+          .lease = "row",
+          .assumption = [](const Config&) { return std::string(", with one time zone for all connections"); }}};
+  return model;
 }
 
 }  // namespace locklab

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 #include "results/time.hpp"
-#include "sim/value.hpp"
+#include "sim/base/value.hpp"
 
 namespace locklab::sql_model {
 

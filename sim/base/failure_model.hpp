@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/base/config.hpp"
+
+namespace locklab {
+
+/// How a kind of server fails. The defaults are those of Redis.
+struct FailureModel {
+  /// What a restart keeps, unless the scenario says otherwise.
+  Persistence persistence = Persistence::None;
+  bool evicts = true;
+  /// A jump of the wall clock moves its deadlines.
+  bool expires_by_wall_clock = true;
+  /// Its members are one consistent service. An election loses nothing, and there is no split brain.
+  bool is_one_service = false;
+  /// A session outlives its connection. Its client keeps its calls in order, and sets its watches again.
+  bool resumes_sessions = false;
+  /// A connection can hold locks, which go when it closes. Any write may have to wait for one.
+  bool has_connection_locks = false;
+};
+
+}  // namespace locklab

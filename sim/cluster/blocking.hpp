@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+
+#include "sim/cluster/commands.hpp"
+
+namespace locklab {
+
+/// A command that waits on a server.
+struct Blocked {
+  Event request;
+  StoreId store{};
+  /// It waits for replicas, and not for another client.
+  bool awaits_replicas = false;
+  uint8_t unused = 0;
+  /// The end of its own wait, if that has one.
+  EventId deadline = kNo<EventId>;
+  /// The key that must change first, if the command has named one.
+  KeyId awaits = kNo<KeyId>;
+
+  void for_each_reference(auto& visit) {
+    request.for_each_reference(visit);
+    visit(store, deadline, awaits);
+  }
+};
+
+/// The modelled servers' front door: it runs a command at once, or keeps it until something changes.
+class Blocking final : public Backend, private Environment {
+ public:
+  Blocking(const Environment& environment, Stores& stores, Commands& commands, Callers& callers);
+
+  ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
+  void withdraw(ProcessId process, Slot slot) override;
+
+  /// Fires an event, and then answers those that need wait no longer.
+  void fire(EventId id) {
+    if (!blocked_.empty()) stores_.changes().emplace();
+    kernel.fire(id);
+    if (!blocked_.empty()) retry();
+    stores_.changes().reset();
+  }
+
+  /// In the order in which they came.
+  const std::vector<Blocked>& commands() const { return blocked_; }
+
+ private:
+  void park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin);
+  void retry();
+  bool retry_until_one_is_answered();
+  void on_run_out(EventId deadline);
+  void answer(size_t position, const Effect* effect);
+
+  Stores& stores_;
+  Commands& commands_;
+  Callers& callers_;
+  std::vector<Blocked> blocked_;
+  /// These only name choices, so they are no part of the state.
+  std::map<std::tuple<ClientId, Slot, NodeId>, ChoiceId> origins_;
+};
+
+}  // namespace locklab

@@ -1,0 +1,137 @@
+#pragma once
+
+#include "results/property.hpp"
+#include "results/schedule.hpp"
+#include "sim/kernel/ids.hpp"
+
+namespace locklab {
+
+struct Effect;
+struct KeyChange;
+
+/// Something that has just happened. Monitors judge a run by these, and a story is told from them. Each kind uses
+/// the fields that make sense for it.
+struct TraceEvent {
+  enum class Kind : uint8_t {
+    // Calls.
+    Sent,
+    Blocked,
+    Executed,
+    Rejected,
+    /// A message is held up by a partition, or a node that is down says nothing.
+    RequestDelayed,
+    ReplyDelayed,
+    RequestLost,
+    ReplyLost,
+    GaveUpCall,
+    Answered,
+    /// Messages to subscribers.
+    Pushed,
+    PushDelayed,
+    PushLost,
+    Heard,
+    Unsubscribed,
+    /// A server finds a connection closed.
+    Disconnected,
+    // The workload.
+    Began,
+    /// An acquire waits for more than a reply; and it has stopped waiting, though it has yet to return.
+    Waits,
+    StoppedWaiting,
+    /// A sleep, or the time between two attempts, is over.
+    Roused,
+    Acquired,
+    Denied,
+    Left,
+    Aborted,
+    Unconfirmed,
+    ToldLost,
+    /// A client has heard nothing of its session for too long.
+    GaveUpSession,
+    TaskBegan,
+    TimerRead,
+    /// `amount` is what a wall clock showed to the client, be that its own or a server's.
+    ClockRead,
+    ReleaseBegan,
+    ReleaseEnded,
+    /// The client has released, given up or died. `amount` is 1 if it has another round to come.
+    RoundEnded,
+    // The end of a run.
+    AllFinished,
+    /// The recovery time has run out with `client` still in acquire; or with nobody there, so that the run can end.
+    Stalled,
+    WindingUp,
+    FaultsOver,
+    /// The recovery client tries the lock for `property`; and it was refused, or else ran out of time.
+    RecoveryBegan,
+    RecoveryFailed,
+    // Keys.
+    /// These two come just before the change, and have a `change`.
+    KeyChanging,
+    KeyExpiring,
+    /// A command that has changed keys is over. It follows Executed.
+    Written,
+    DeadlineCame,
+    DeadlineCancelled,
+    Expired,
+    Evicted,
+    CopySent,
+    Copied,
+    Saved,
+    // The stock.
+    StockRead,
+    ReadRefused,
+    StockWritten,
+    WriteRefused,
+    // Faults.
+    /// Any fault has struck. One that has no kind of its own below is told as Injected too.
+    FaultCounted,
+    Injected,
+    Paused,
+    Woke,
+    /// The process has stopped; and its contenders have been marked as dead.
+    Killed,
+    Crashed,
+    Cut,
+    Healed,
+    Stopped,
+    Rebooted,
+    Deposed,
+    Promoted,
+    StaleEnded,
+    Jumped,
+    // The last kind.
+    Broken,
+  };
+  static constexpr size_t kKinds = index(Kind::Broken) + 1;
+  Kind kind{};
+  ClientId client = kNo<ClientId>;
+  /// Whose key or hold it was.
+  ClientId owner = kNo<ClientId>;
+  NodeId node = kNo<NodeId>;
+  StoreId store = kNo<StoreId>;
+  Slot slot{};
+  NodeSet nodes = 0;
+  CommandId command = kNo<CommandId>;
+  ValueId value = kNo<ValueId>;
+  KeyId key = kNo<KeyId>;
+  EventId deadline = kNo<EventId>;
+  int64_t amount = 0;
+  FaultKind fault = kNo<FaultKind>;
+  Property property{};
+  /// Executed and Rejected: the command had been waiting on the server.
+  bool was_blocked = false;
+  /// Executed: nobody waits for its reply any more.
+  bool is_unheeded = false;
+  const Effect* effect = nullptr;
+  KeyChange* change = nullptr;
+};
+
+/// Follows a run: to judge it, to tell its story, or to play it on real servers.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void observe(const TraceEvent& event) = 0;
+};
+
+}  // namespace locklab
