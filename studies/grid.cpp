@@ -39,6 +39,9 @@ std::vector<OpenCell> questions_of(const Grid& grid) {
       }
       for (const Property property : check.list()) {
         overrides.checks = {name_of(property)};
+        for (const Property steering : with_need(&Needs::steering, check).list()) {
+          if (steering != property) overrides.checks.push_back(name_of(steering));
+        }
         questions.push_back({{.row = row,
                               .column = column,
                               .property = property,
@@ -54,7 +57,8 @@ std::vector<OpenCell> questions_of(const Grid& grid) {
 void settle_cell(OpenCell& question, const GridOptions& options) {
   const Control control{.time = options.control.time.value_or(kTimePerCell),
                         .interrupt = options.control.interrupt};
-  const Scenario scenario = read_scenario(question.scenario);
+  Scenario scenario = read_scenario(question.scenario);
+  const bool is_alone = std::exchange(scenario.setup.check, {question.cell.property}).size() == 1;
   Result result = verify(scenario, {.control = control, .probes = false, .shrinks = options.keeps_traces});
   // A lock in Lua may read clocks, or loop in ways that no proof gets through.
   if (result.verdict() == Verdict::Inconclusive && scenario.setup.protocol.new_runtime) {
@@ -67,7 +71,7 @@ void settle_cell(OpenCell& question, const GridOptions& options) {
   cell.summary = result.summary;
   cell.warnings = result.warnings;
   if (options.keeps_traces) cell.trace = std::move(result.trace);
-  if (cell.verdict != Verdict::Violated || question.vary.empty()) return;
+  if (cell.verdict != Verdict::Violated || question.vary.empty() || !is_alone) return;
   const SweepParameter parameter(question.scenario, question.vary);
   try {
     const Result margin = find_margin(parameter, Range(parameter.usual_range().low, parameter.own()),
