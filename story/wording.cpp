@@ -95,6 +95,8 @@ std::string Wording::about_call(const TraceEvent& event) const {
       return fmt::format("{} runs {}: {}", name(event.store), nickname(event),
                          in_words(world_.symbols.values[event.value]));
     case Kind::Rejected:
+      if (event.value == world_.calls.replies().reset)
+        return nickname(event) + " fails, since its connection has been reset";
       if (event.store != kNo<StoreId>) {
         return fmt::format("{} answers {} with an error, and does nothing", name(event.store), nickname(event));
       }

@@ -60,6 +60,7 @@ Reductions Reductions::sound_for(const Setup& setup) const {
   sound.order_starts &= setup.steering.empty() && setup.protocol.treats_clients_alike && workload.threads == 1 &&
                         workload.keys == 1 && !pins([](Pin pin) { return pin.process != kNo<ProcessId>; });
   sound.skip_last_replies &= workload.threads == 1 && !has_need(&Needs::waiting, setup.check);
+  sound.skip_last_replies &= !can_reset_connections(setup);
   // Nothing tells then when its call would have timed out, so a delayed request may both be lost and come any time.
   sound.skip_last_replies &= enclose_zones || !can_delay_messages(setup);
   sound.fold_resent_requests &= enclose_zones && setup.faults[FaultKind::Partition].is_on();

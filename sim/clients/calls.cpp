@@ -7,6 +7,7 @@ StockReplies::StockReplies(Symbols& symbols)
       interrupted(symbols.values.id_of(Value::error("interrupted"))),
       down(symbols.values.id_of(Value::error("ERR the node is down"))),
       busy(symbols.values.id_of(Value::error("BUSY the server cannot answer now"))),
+      reset(symbols.values.id_of(Value::error("connection reset"))),
       yes(symbols.values.id_of(Value::integer(1))),
       no(symbols.values.id_of(Value::integer(0))) {}
 
@@ -16,7 +17,7 @@ Calls::Calls(const Environment& environment, Workload& workload, Faults& faults,
       workload_(workload),
       faults_(faults),
       tasks_(tasks),
-      merges_replies_(merges_replies),
+      merges_replies_(merges_replies && !can_reset_connections(config)),
       replies_(symbols) {
   using Fired = Kernel::Fired;
   kernel.on(Event::Kind::Request, [this](const Fired& fired) { on_request(fired.event, fired.origin); });
@@ -192,26 +193,35 @@ void Calls::repeat(const Event& request, const ChoiceId& origin) {
 
 inline ValueId Calls::serve(const Event& request, const ChoiceId& origin) {
   const StoreId store = cluster_->stores.route(kernel.process_of(request.client), request.node);
-  if (store == kNo<StoreId>) return reject(request, store, kNo<FaultKind>);
-  const FaultKind fault =
-      has_call_faults_ ? faults_.at_call(CallEffect::Reject, request.client, request.node, origin) : kNo<FaultKind>;
-  return fault != kNo<FaultKind> ? reject(request, store, fault) : backend_->serve(store, request, origin);
+  if (finds_reset(request)) return reject(request, store, replies_.reset);
+  if (store == kNo<StoreId>) return reject(request, store, replies_.down);
+  if (has_call_faults_ &&
+      faults_.at_call(CallEffect::Reject, request.client, request.node, origin) != kNo<FaultKind>)
+    return reject(request, store, replies_.busy);
+  return backend_->serve(store, request, origin);
 }
 
-ValueId Calls::reject(const Event& request, StoreId store, FaultKind fault, bool was_blocked) {
+bool Calls::finds_reset(const Event& request) {
+  if (!request.is_awaited() || (tasks_.of(request).reset_at & just(request.node)) == 0) return false;
+  tasks_.of(request).reset_at &= ~just(request.node);
+  return true;
+}
+
+ValueId Calls::reject(const Event& request, StoreId store, ValueId error, bool was_blocked) {
   kernel.emit({.kind = TraceEvent::Kind::Rejected,
                .client = request.client,
                .node = request.node,
                .store = store,
                .slot = request.slot,
                .command = request.command(),
-               .fault = fault,
+               .value = error,
                .was_blocked = was_blocked});
-  return store == kNo<StoreId> ? replies_.down : replies_.busy;
+  return error;
 }
 
 void Calls::fail(const Event& request, const ChoiceId& origin) {
-  const ValueId error = reject(request, kNo<StoreId>, kNo<FaultKind>, true);
+  if (finds_reset(request)) return reply_to(request, reject(request, kNo<StoreId>, replies_.reset, true), origin);
+  const ValueId error = reject(request, kNo<StoreId>, replies_.down, true);
   if (kernel.choose(2, origin.about(ChoiceKind::Silence)) == 0) return reply_to(request, error, origin);
   lose(request, TraceEvent::Kind::ReplyLost, kNo<FaultKind>);
   notice_loss(request, origin);

@@ -10,9 +10,9 @@ namespace locklab {
 /// The replies that no server model gives.
 struct StockReplies {
   explicit StockReplies(Symbols& symbols);
-  void for_each_reference(auto& visit) { visit(timeout, interrupted, down, busy, yes, no); }
+  void for_each_reference(auto& visit) { visit(timeout, interrupted, down, busy, reset, yes, no); }
 
-  ValueId timeout, interrupted, down, busy, yes, no;
+  ValueId timeout, interrupted, down, busy, reset, yes, no;
 };
 
 /// What a client library does for a call: it sends the requests, collects the replies, and gives up in time.
@@ -30,6 +30,8 @@ class Calls final : public Callers, private Environment {
   /// The task's connections close. Its servers hear of that later.
   void disconnect(ProcessId process, Slot slot);
   void unsubscribe(ProcessId process, Slot slot);
+  /// The network resets a connection. Its server hears of that at once, and its task at its next reply.
+  void reset(ProcessId process, Slot slot, NodeId node);
   /// Takes a request that nobody waits for off its link.
   void withdraw(EventId request);
 
@@ -60,7 +62,8 @@ class Calls final : public Callers, private Environment {
   void await_node(const Event& request, const ChoiceId& origin);
   void repeat(const Event& request, const ChoiceId& origin);
   ValueId serve(const Event& request, const ChoiceId& origin);
-  ValueId reject(const Event& request, StoreId store, FaultKind fault, bool was_blocked = false);
+  bool finds_reset(const Event& request);
+  ValueId reject(const Event& request, StoreId store, ValueId error, bool was_blocked = false);
   void on_reply(Event reply, ChoiceId origin);
   void collect(Task::Call& call, ValueId reply);
   SortedReplies sort_in(ValueId list, ValueId reply) const;
@@ -77,6 +80,7 @@ class Calls final : public Callers, private Environment {
   void abandon_timed_out(ProcessId process, Slot slot);
   void post_one_way(const Event& message, Duration after = {});
   void on_disconnect(Event event, ChoiceId origin);
+  void close_on_server(const Event& event);
   void on_push(Event push, ChoiceId origin);
 
   Workload& workload_;

@@ -17,6 +17,7 @@ void Calls::on_give_up(const Event& event) {
   (is_timeout ? task.call.timeout : task.call.interrupt) = kNo<EventId>;
   if (!is_timeout) faults_.count(id_at<FaultKind>(event.detail));
   stop_waiting(process, event.slot, true);
+  task.reset_at = 0;
   // The next call has a new connection, and may overtake, unless the client keeps its calls in order.
   if (!cluster_->outages.failure_model().resumes_sessions && !config.is_format_1)
     abandon_timed_out(process, event.slot);
@@ -105,6 +106,10 @@ void Calls::on_disconnect(Event event, ChoiceId origin) {
   constexpr Duration kResendInFormat1 = 1s;
   if (kernel.links.loses_at_once(event)) return post_one_way(event, kResendInFormat1);
   if (kernel.links.arrive(event, origin) == Links::Arrival::IsHeld) return;
+  close_on_server(event);
+}
+
+void Calls::close_on_server(const Event& event) {
   const StoreId store = cluster_->stores.route(kernel.process_of(event.client), event.node);
   if (store == kNo<StoreId>) return;
   const bool frees_a_lock = cluster_->commands.run_own(store, event.command());
@@ -115,6 +120,34 @@ void Calls::on_disconnect(Event event, ChoiceId origin) {
                .slot = event.slot,
                .command = event.command(),
                .amount = frees_a_lock ? 1 : 0});
+}
+
+void Calls::reset(ProcessId process, Slot slot, NodeId node) {
+  Task& task = tasks_.at(process, slot);
+  if (task.kind == Task::Kind::Subscription) {
+    unsubscribe(process, slot);
+    task.pushes = 0;
+    return;
+  }
+  const auto reply = std::ranges::find_if(kernel.events(), [&](const Event& event) {
+    return event.kind == Event::Kind::Reply && event.node == node && is_of(kernel, event, process, slot);
+  });
+  if (reply == kernel.events().end()) {
+    task.reset_at |= just(node);
+    cluster_->blocking.fail(task.client, slot, node);
+  } else if (!task.call.ignores_reply) {
+    Event error = *reply;
+    error.detail = index(replies_.reset);
+    kernel.amend(id_at<EventId>(static_cast<size_t>(reply - kernel.events().begin())), error);
+  }
+  cluster_->replication.disown_writes(process, slot);
+  kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = task.client, .slot = slot});
+  if (!task.is_heartbeat && task.own_command != kNo<CommandId>)
+    close_on_server({.kind = Event::Kind::Disconnect,
+                     .node = node,
+                     .slot = slot,
+                     .client = task.client,
+                     .detail = index(task.own_command)});
 }
 
 void Calls::push(const Listener& listener, ValueId message) {

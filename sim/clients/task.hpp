@@ -53,6 +53,8 @@ struct Task {
   /// What a heartbeat sends; for other tasks, what the servers do when its connection closes.
   CommandId own_command = kNo<CommandId>;
   uint32_t period_ms = 0;
+  /// The nodes at which its connection has been reset, which it has yet to find out.
+  NodeSet reset_at = 0;
   EventId beat = kNo<EventId>;
   /// For a heartbeat, the end of its patience.
   EventId sleep = kNo<EventId>;
@@ -60,7 +62,7 @@ struct Task {
   Call call{};
 
   void for_each_reference(auto& visit) {
-    visit(own_command, beat, sleep, ttl_wakeup, call.replies, call.quorum, call.timeout, call.interrupt);
+    visit(reset_at, own_command, beat, sleep, ttl_wakeup, call.replies, call.quorum, call.timeout, call.interrupt);
   }
 };
 

@@ -179,6 +179,27 @@ void Tasks::kill(ProcessId process) {
   end(process);
 }
 
+// A thread has a connection from its first round until its last, and after that if it has left something on it.
+std::vector<Slot> Tasks::connections(ProcessId process, NodeId node) {
+  std::vector<Slot> open;
+  for (const Slot slot : table_.slots()) {
+    const Task& task = table_.at(process, slot);
+    const auto is_its_listener = [&](const Listener& listener) {
+      return listener.client == task.client && listener.slot == slot &&
+             cluster_.stores.node_of(listener.store) == node;
+    };
+    bool is_open =
+        task.kind != Task::Kind::Free && task.kind != Task::Kind::Timer && (task.reset_at & just(node)) == 0;
+    if (task.kind == Task::Kind::Thread)
+      is_open &= workload_.contender(task.client).round != 0 || task.own_command != kNo<CommandId>;
+    if (task.kind == Task::Kind::Subscription)
+      is_open = !cluster_.outages.failure_model().resumes_sessions &&
+                std::ranges::any_of(cluster_.channels.listeners(), is_its_listener);
+    if (is_open) open.push_back(slot);
+  }
+  return open;
+}
+
 void Tasks::end(ProcessId process) {
   kernel.inbox.end(process);
   processes_.end(process);

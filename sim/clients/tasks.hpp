@@ -21,6 +21,8 @@ class Tasks final : public ClientDriver, public ClientTarget, private Environmen
   void on_gone(ClientId client) override;
   void on_pause(ProcessId process) override;
   void kill(ProcessId process) override;
+  std::vector<Slot> connections(ProcessId process, NodeId node) override;
+  void reset_connection(ProcessId process, Slot slot, NodeId node) override { calls_.reset(process, slot, node); }
 
  private:
   // In tasks.cpp: actions, and the life of a task.

@@ -86,6 +86,13 @@ void Blocking::on_run_out(EventId deadline) {
   answer(static_cast<size_t>(blocked - blocked_.begin()), &commands_.effect_of(blocked->store, blocked->request));
 }
 
+void Blocking::fail(ClientId client, Slot slot, NodeId node) {
+  const auto found = std::ranges::find_if(blocked_, [&](const Blocked& blocked) {
+    return blocked.request.client == client && blocked.request.slot == slot && blocked.request.node == node;
+  });
+  if (found != blocked_.end()) answer(static_cast<size_t>(found - blocked_.begin()), nullptr);
+}
+
 void Blocking::withdraw(ProcessId process, Slot slot) {
   const auto is_its_own = [&](const Blocked& blocked) {
     return blocked.request.slot == slot && kernel.process_of(blocked.request.client) == process;

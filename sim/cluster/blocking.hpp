@@ -31,6 +31,8 @@ class Blocking final : public Backend, private Environment {
 
   ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
   void withdraw(ProcessId process, Slot slot) override;
+  /// Ends the task's wait on this node, if it has one, as if the server had gone.
+  void fail(ClientId client, Slot slot, NodeId node);
 
   /// Fires an event, and then answers those that need wait no longer.
   void fire(EventId id) {

@@ -15,7 +15,8 @@ constexpr size_t kMostUnread = 10'000;
 constexpr size_t kMostTurns = 50'000;
 
 bool is_given_up(const Value& reply) {
-  return reply.failed() && (reply.text == "timeout" || reply.text == "interrupted");
+  return reply.failed() &&
+         (reply.text == "timeout" || reply.text == "interrupted" || reply.text == "connection reset");
 }
 
 bool lets_no_time_pass(const Action& action) {

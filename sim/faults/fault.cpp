@@ -40,6 +40,10 @@ bool can_hit_calls(const Config& config) {
   return has_any(config, [](const FaultSpec& spec) { return spec.trigger == Trigger::AtCall; });
 }
 
+bool can_reset_connections(const Config& config) {
+  return has_any(config, [](const FaultSpec& spec) { return spec.resets_connections; });
+}
+
 std::optional<Duration> longest_silence(const Config& config) {
   if (has_any(config, [](const FaultSpec& spec) { return spec.longest_silence == nullptr; })) return std::nullopt;
   Duration total{};

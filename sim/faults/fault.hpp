@@ -105,6 +105,8 @@ struct FaultSpec {
   // What the model and the reductions must allow for.
   /// Messages can take longer than their latency.
   bool delays_messages = false;
+  /// It can turn a reply that is on its way, or that nobody looks at, into an error.
+  bool resets_connections = false;
   /// For how long in all it can keep a client from hearing from its server. Null means that there is no limit.
   Duration (*longest_silence)(const Fault& fault) = nullptr;
   /// The default for "down".
@@ -146,6 +148,7 @@ Fault default_fault(FaultKind kind, const FailureModel& server);
 // What the scenario's faults add up to.
 bool can_delay_messages(const Config& config);
 bool can_hit_calls(const Config& config);
+bool can_reset_connections(const Config& config);
 /// None if there is no limit.
 std::optional<Duration> longest_silence(const Config& config);
 /// The sum of the longest times for which they can hold anybody up.

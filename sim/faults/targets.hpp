@@ -18,6 +18,11 @@ class ClientTarget {
   virtual void on_pause(ProcessId /*process*/) {}
   /// It ends with `Inbox::end`.
   virtual void kill(ProcessId /*process*/) { refuse_fault("lose a client"); }
+  /// The process's open connections to a node, each named by the slot that uses it.
+  virtual std::vector<Slot> connections(ProcessId /*process*/, NodeId /*node*/) {
+    refuse_fault("reset a connection");
+  }
+  virtual void reset_connection(ProcessId /*process*/, Slot /*slot*/, NodeId /*node*/) {}
 };
 
 class ServerTarget {
