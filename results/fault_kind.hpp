@@ -19,7 +19,8 @@ namespace locklab {
   X(Evict, evict)              \
   X(ClockJump, clock_jump)     \
   X(ClockDrift, clock_drift)   \
-  X(ClockSkew, clock_skew)
+  X(ClockSkew, clock_skew)     \
+  X(Disconnect, disconnect)
 
 #define LOCKLAB_ENUMERATOR(Name, function) Name,
 #define LOCKLAB_SPELLING(Name, function) std::string_view(#function),
