@@ -11,7 +11,8 @@ namespace locklab {
   X(NoDeadlock, no_deadlock, "no-deadlock")                \
   X(NoLostUpdate, no_lost_update, "no-lost-update")        \
   X(Fairness, fairness, "fairness")                        \
-  X(ReleaseFrees, release_frees, "release-frees")
+  X(ReleaseFrees, release_frees, "release-frees")          \
+  X(OncePerTick, once_per_tick, "once-per-tick")
 
 #define LOCKLAB_ENUMERATOR(Name, function, text) Name,
 #define LOCKLAB_SPELLING(Name, function, text) std::string_view(text),
