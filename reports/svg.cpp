@@ -16,7 +16,7 @@ std::string svg_report(const std::vector<Result>& results) {
   pugi::xml_document document;
   pugi::xml_node svg = add_element(document, "svg", {{"xmlns", "http://www.w3.org/2000/svg"}, {"role", "img"}});
   add_element(svg, "title", {}, results.front().summary);
-  add_element(svg, "style", {}, std::string(asset("figure.css")));
+  svg.append_child("style").text() = std::string(asset("figure.css")).c_str();
   figure::add_patterns(svg);
   add_element(svg, "rect", {{"class", "ground"}, {"width", "100%"}, {"height", "100%"}, {"rx", "8"}});
   double y = 0;

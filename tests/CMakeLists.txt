@@ -14,6 +14,14 @@ target_compile_definitions(locklab_tests PRIVATE LOCKLAB_PROGRAM="$<TARGET_FILE:
 target_compile_options(locklab_tests PRIVATE -O0)
 add_dependencies(locklab_tests locklab_cli)
 
+# The C++ on the page about the architecture, for recipes_test.cpp.
+set(page ${PROJECT_SOURCE_DIR}/docs/architecture.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+execute_process(COMMAND sed -n [=[/^```cpp$/,/^```$/{/^```/!p}]=] ${page} OUTPUT_VARIABLE recipes
+                COMMAND_ERROR_IS_FATAL ANY)
+file(CONFIGURE OUTPUT recipes.inc CONTENT "${recipes}" @ONLY)
+target_include_directories(locklab_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 include(Catch)
 catch_discover_tests(locklab_tests)
 

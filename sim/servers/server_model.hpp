@@ -31,7 +31,9 @@ struct ServerWording {
   std::string (*as_typed)(const Command& command) = nullptr;
   std::string (*show)(const Value& value) = in_words;
   /// Whether a key that is not named as the lock is could be one all the same, and is no queue of waiters.
-  bool (*may_be_lock)(const Value& value, bool expires);
+  bool (*may_be_lock)(const Value& value, bool expires) = [](const Value& /*value*/, bool /*expires*/) {
+    return true;
+  };
   /// What a reader calls the thing that expires.
   std::string lease = "key";
   /// A lock is one key with a TTL, as a reader knows it; and an acquire is one long wait in a queue.

@@ -8,7 +8,7 @@
 namespace locklab::test {
 namespace {
 
-constexpr uint32_t kUsualCases = 60;
+constexpr uint32_t kUsualCases = GeneratedCase::kPeriod;
 
 enum class Finding : uint8_t { Safe, Violated, Vacuous, Unsettled };
 
@@ -46,7 +46,7 @@ class Comparisons {
 TEST_CASE("generated locks have the verdicts of reference mode") {
   Comparisons comparisons;
   for (uint32_t seed = 0; seed < seeds(kUsualCases); ++seed) {
-    Scenario scenario = GeneratedCase(seed).scenario({.uses_varargs = seed / kCountOf<Property> % 2 == 1});
+    Scenario scenario = GeneratedCase(seed).scenario({.uses_varargs = seed / GeneratedCase::kGroup % 2 == 1});
     CAPTURE(seed, write_scenario(scenario));
     const Finding usual = finding_of(scenario, 10'000);
     scenario.setup.caches = Caches::none();

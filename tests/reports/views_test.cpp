@@ -2,6 +2,7 @@
 #include "checker/search/search.hpp"
 #include "reports/export.hpp"
 #include "reports/reading.hpp"
+#include "reports/xml.hpp"
 #include "support/support.hpp"
 
 namespace locklab::test {
@@ -47,9 +48,13 @@ TEST_CASE("Markdown has a Mermaid diagram, and JUnit a case for each property") 
   CHECK_MENTIONS(markdown, "  p0->>p4: 0.001 s, SET NX PX\n  p4-->>p0: OK");
   const std::string junit = *exported({result}, Format::JUnit);
   CHECK_MENTIONS(junit, R"(tests="2" failures="1" errors="0")");
-  CHECK_MENTIONS(junit,
-                 R"(name="mutual-exclusion"><failure type="violated" message="A and B both held the lock for 4 s)");
-  CHECK_MENTIONS(junit, R"(name="owner-release"></testcase>)");
+  pugi::xml_document parsed;
+  REQUIRE(parsed.load_string(junit.c_str()));
+  CHECK_MENTIONS(parsed.select_node("//testcase[@name='mutual-exclusion']/failure[@type='violated']/@message")
+                     .attribute()
+                     .value(),
+                 "A and B both held the lock for 4 s");
+  CHECK(parsed.select_nodes("//testcase[@name='owner-release'][not(*)]").size() == 1);
 }
 
 }  // namespace locklab::test

@@ -100,10 +100,13 @@ std::string pick(std::mt19937& random, const std::vector<std::string>& options) 
 
 }  // namespace
 
-GeneratedCase::GeneratedCase(uint32_t seed) : property(id_at<Property>(seed % kCountOf<Property>)) {
+GeneratedCase::GeneratedCase(uint32_t seed) : property(id_at<Property>(seed % kGroup)) {
+  const uint32_t groups_to_come = (kPeriod - 1 - seed % kPeriod) / kGroup;
+  if (groups_to_come == 0) property = Property::OncePerTick;
   std::mt19937 random(seed);
   choose_code(random);
   choose_world(random);
+  if (groups_to_come == 1 && property != Property::Fairness) fault_ = "faults.disconnect.count=1";
 }
 
 void GeneratedCase::choose_code(std::mt19937& random) {
@@ -140,6 +143,8 @@ void GeneratedCase::choose_world(std::mt19937& random) {
                                               : pick(random, {"<4000>ms", "<12000>ms", "<12000>ms", "<35000>ms"});
   if (property == Property::NoLostUpdate)
     settings_ += " resource.guard=" + pick(random, {"none", "none", "version"});
+  if (property == Property::OncePerTick)
+    settings_ += " workload.rest=<20000>ms workload.start=0s.." + pick(random, {"<500>ms", "<500>ms", "<5000>ms"});
   const std::string outage = "faults.restart.down=0s..<5000>ms ";
   std::vector<std::string> faults{"",
                                   "",

@@ -17,6 +17,11 @@ struct Spelling {
 /// A Lua lock made of random parts, sound and flawed, on any kind of server, with a small world and one property.
 class GeneratedCase {
  public:
+  /// A group of seeds has one case for each property that only watches. A period ends in a group with a disconnect,
+  /// and one of once-per-tick.
+  static constexpr uint32_t kGroup = 6;
+  static constexpr uint32_t kPeriod = 12 * kGroup;
+
   explicit GeneratedCase(uint32_t seed);
 
   /// `more` are further settings.

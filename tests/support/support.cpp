@@ -78,6 +78,7 @@ RandomWorld::RandomWorld(uint32_t seed, uint32_t most_faults) {
                               "faults.restart.persistence=everysec",
                               "faults.restart.down=31s",
                               "faults.evict.count=1",
+                              "faults.disconnect.count=2",
                               "faults.clock_jump.max=6s",
                               "faults.clock_jump.max=40s",
                               "faults.clock_drift.max=4%",
