@@ -54,10 +54,17 @@ TEST_CASE("a disconnect takes a subscription with it") {
 }
 
 TEST_CASE("disconnects agree with real servers") {
-  const std::string protocol = GENERATE(as<std::string>{}, "redisson", "sql-for-update", test_lock("watch-multi"));
-  const Result result =
-      search_live(world(protocol, "clients=3 workload.start=0s..2s faults.disconnect.count=3", "owner-release"), {},
-                  {.runs = 40});
+  const std::string settings = "clients=3 workload.start=0s..2s faults.disconnect.count=3";
+  const std::string watching = acquiring(R"lua(
+    c:call("WATCH", c.key)
+    if c:call("GET", c.key) then return false end
+    c:call("MULTI")
+    c:call("SET", c.key, c.id, "NX", "PX", 30000)
+    return c:call("EXEC") ~= nil)lua");
+  const std::string protocol = GENERATE("redisson", "sql-for-update", "");
+  const Result result = search_live(protocol.empty() ? lua_world(watching, settings, "owner-release")
+                                                     : world(protocol, settings, "owner-release"),
+                                    {}, {.runs = 40});
   CHECK_FALSE(result.live->mismatch.has_value());
   CHECK(result.live->commands > 100);
 }
