@@ -78,7 +78,7 @@ void Causality::tie(const TraceEvent& event, Step& step, const Table<StepId, Ste
     case Kind::Copied:
       if (!world_.stores.is_disk(event.store)) step.messages = {copies_[event.store].front()};
       return copies_[event.store].pop_front();
-    case Kind::Stopped:
+    case Kind::ServerCrashed:
     case Kind::Deposed: outages_[event.node] = id; return forget_copies(event.node);
     case Kind::Promoted: step.causes = {outages_[event.node]}; return;
     case Kind::StockRead:
@@ -87,7 +87,7 @@ void Causality::tie(const TraceEvent& event, Step& step, const Table<StepId, Ste
       if (!is_first) step.causes = {std::exchange(last->second, id)};
       return;
     }
-    case Kind::Broken: break;
+    case Kind::Violation: break;
     default: return;
   }
   tie_violation(event, step, steps);

@@ -17,7 +17,7 @@ std::optional<StepKind> step_kind(TraceEvent::Kind kind) {
     case Kind::Executed:
     case Kind::Rejected: return StepKind::Execute;
     case Kind::Heard: return StepKind::Receive;
-    case Kind::Left:
+    case Kind::WorkEnded:
     case Kind::Aborted: return StepKind::Leave;
     case Kind::Disconnected:
     case Kind::Expired: return StepKind::Expire;
@@ -26,9 +26,9 @@ std::optional<StepKind> step_kind(TraceEvent::Kind kind) {
     case Kind::ReadRefused:
     case Kind::StockWritten:
     case Kind::WriteRefused: return StepKind::Stock;
-    case Kind::Woke:
+    case Kind::PauseEnded:
     case Kind::Healed:
-    case Kind::Rebooted:
+    case Kind::ServerRestarted:
     case Kind::Promoted:
     case Kind::StaleEnded: return StepKind::Recover;
     case Kind::RequestDelayed:
@@ -43,7 +43,7 @@ std::optional<StepKind> step_kind(TraceEvent::Kind kind) {
     case Kind::Paused:
     case Kind::Crashed:
     case Kind::Cut:
-    case Kind::Stopped:
+    case Kind::ServerCrashed:
     case Kind::Deposed:
     case Kind::Jumped: return StepKind::Fault;
     default: return std::nullopt;
@@ -59,14 +59,14 @@ Narrator::Narrator(const World& world, DueTimes due)
 }
 
 LaneId Narrator::lane_of(const TraceEvent& event) const {
-  if (event.store != kNo<StoreId> && event.kind != TraceEvent::Kind::Broken) return lanes_.of(event.store);
+  if (event.store != kNo<StoreId> && event.kind != TraceEvent::Kind::Violation) return lanes_.of(event.store);
   return event.client != kNo<ClientId> && event.kind != TraceEvent::Kind::Rejected ? Lanes::of(event.client)
                                                                                    : lanes_.of_primary(event.node);
 }
 
 std::string Narrator::why(const TraceEvent& event, LaneId lane) const {
   const bool is_on_a_machine = event.store != kNo<StoreId> && !world_.stores.is_disk(event.store);
-  if (event.kind == TraceEvent::Kind::Broken) return wording_.violation(event).why;
+  if (event.kind == TraceEvent::Kind::Violation) return wording_.violation(event).why;
   return why_it_matters(world_, event,
                         {shown_[lane], is_on_a_machine ? lanes_.state_of(event.store) : shown_[lane],
                          causes_.contains(event.client)});
@@ -144,7 +144,7 @@ void Narrator::note_cause(const TraceEvent& event) {
       std::erase(owners_when_deposed_[event.node], Lanes::of(event.owner));
       break;
     case TraceEvent::Kind::Executed:
-    case TraceEvent::Kind::Stopped: blame_missing(shown_[lanes_.of(event.store)].owners); break;
+    case TraceEvent::Kind::ServerCrashed: blame_missing(shown_[lanes_.of(event.store)].owners); break;
     case TraceEvent::Kind::Deposed: owners_when_deposed_[event.node] = shown_[lanes_.of(event.store)].owners; break;
     case TraceEvent::Kind::Promoted: blame_missing(owners_when_deposed_[event.node]); break;
     default: break;
@@ -166,7 +166,7 @@ void Narrator::observe(const TraceEvent& event) {
     case TraceEvent::Kind::Pushed: return causality_.note_push(event, id_at<StepId>(trace_.steps.size()));
     case TraceEvent::Kind::Unsubscribed: return causality_.forget_pushes(event);
     case TraceEvent::Kind::TaskBegan: return wording_.note_task(event);
-    case TraceEvent::Kind::Broken: return on_broken(event);
+    case TraceEvent::Kind::Violation: return on_broken(event);
     case TraceEvent::Kind::Acquired: return add_outcome(StepKind::Acquire, event);
     case TraceEvent::Kind::Denied:
     case TraceEvent::Kind::TimerRead:

@@ -101,7 +101,7 @@ std::string why_it_matters(const World& world, const TraceEvent& event, const Ci
                                  : "From here on it acts as the only holder.";
     case Kind::Denied: return "The lock keeps it out.";
     case Kind::ToldLost: return "Only now can it know.";
-    case Kind::Left: return "It stops holding the lock.";
+    case Kind::WorkEnded: return "It stops holding the lock.";
     case Kind::Aborted: return "It stops holding the lock, and writes nothing.";
     case Kind::RecoveryBegan: return "A sound lock would be free by now.";
     case Kind::Expired:
@@ -111,15 +111,15 @@ std::string why_it_matters(const World& world, const TraceEvent& event, const Ci
     case Kind::ReadRefused:
     case Kind::WriteRefused: return "The data is safe, whatever became of the lock.";
     case Kind::Paused: return "It can do nothing, while the server's clock runs on.";
-    case Kind::Woke: return "It goes on where it left off, unaware of the time that has passed.";
+    case Kind::PauseEnded: return "It goes on where it left off, unaware of the time that has passed.";
     case Kind::Crashed: return "It will send nothing more, so only the server can free its lock.";
     case Kind::Cut: return "Messages on that link do not get through, while the clocks run on.";
-    case Kind::Stopped:
+    case Kind::ServerCrashed:
       if (failure.is_one_service) return "It loses nothing, and nothing expires while it is away.";
       return has_lost_keys ? "It forgets a key that it had granted."
                            : "Its keys' deadlines run on while it is away.";
     case Kind::Deposed: return "Writes that have not reached a replica go with it.";
-    case Kind::Rebooted:
+    case Kind::ServerRestarted:
     case Kind::Promoted:
       return around.after.owners.empty() ? "It has no lock, so it will grant the next request."
                                          : "It has the lock's key.";

@@ -119,7 +119,7 @@ std::string Wording::about_call(const TraceEvent& event) const {
 std::string Wording::about_client(const TraceEvent& event) const {
   const std::string who = name(event.client);
   switch (event.kind) {
-    case Kind::Left: return who + " finishes its work";
+    case Kind::WorkEnded: return who + " finishes its work";
     case Kind::Aborted: return who + " abandons its work";
     case Kind::Unconfirmed: return who + " cannot confirm its lock, and drops its write";
     case Kind::Heard:
@@ -142,7 +142,7 @@ std::string Wording::about_client(const TraceEvent& event) const {
     case Kind::WriteRefused:
       return fmt::format("the {} guard refuses {}'s write: no sale", name_of(world_.setup.resource->guard), who);
     case Kind::Paused: return process(event.client) + " pauses";
-    case Kind::Woke: return process(event.client) + " wakes";
+    case Kind::PauseEnded: return process(event.client) + " wakes";
     case Kind::Crashed: return process(event.client) + " crashes";
     default: invariant_broken("every event about a client has its words");
   }
@@ -157,11 +157,11 @@ std::string Wording::about_server(const TraceEvent& event) const {
       return world_.stores.is_disk(event.store) ? server + " saves a write to its disk"
                                                 : "a write reaches " + server;
     case Kind::Saved: return server + " saves a snapshot";
-    case Kind::Stopped:
+    case Kind::ServerCrashed:
       if (event.fault == FaultKind::Failover) return server + " loses its leader";
       return fmt::format("{} goes down (persistence: {})", server,
                          name_of(world_.setup.faults[FaultKind::Restart].persistence));
-    case Kind::Rebooted: return server + " is back, with what it had saved";
+    case Kind::ServerRestarted: return server + " is back, with what it had saved";
     case Kind::Deposed: return deposition(event);
     case Kind::Promoted: return server + " takes over, with what had reached it";
     case Kind::StaleEnded: return fmt::format("nobody reaches {} any more", server);
@@ -230,16 +230,16 @@ std::string Wording::label(const TraceEvent& event) const {
     case Kind::ReadRefused: return "read refused";
     case Kind::WriteRefused: return "write refused";
     case Kind::Paused: return "pauses";
-    case Kind::Woke: return "wakes";
+    case Kind::PauseEnded: return "wakes";
     case Kind::Crashed: return "crashes";
     case Kind::Cut: return "cut off";
-    case Kind::Stopped: return "restarts";
+    case Kind::ServerCrashed: return "restarts";
     case Kind::Deposed: return "fails";
     case Kind::Promoted: return "promoted";
     case Kind::Jumped:
       return fmt::format("clock {}{}", event.amount < 0 ? "" : "+", in_words(Duration(event.amount)));
     case Kind::Injected: return spec_of(event.fault).words.label;
-    case Kind::Broken: return violation(event).label;
+    case Kind::Violation: return violation(event).label;
     default: return "";
   }
 }
@@ -271,7 +271,7 @@ std::string Wording::cause(const TraceEvent& event, ClientId owner, bool has_clo
   const std::string key = name(owner) + "'s " + (is_in_transaction ? "lock" : world_.setup.server().wording.lease);
   switch (event.kind) {
     case Kind::Evicted: return fmt::format("{} evicted {}", name(event.store), key);
-    case Kind::Stopped: return fmt::format("{} lost {} in a restart", name(event.store), key);
+    case Kind::ServerCrashed: return fmt::format("{} lost {} in a restart", name(event.store), key);
     case Kind::Promoted: return key + " had not reached the replica that took over";
     case Kind::Executed: return fmt::format("{} removed {}", nickname(event), key);
     default: break;

@@ -30,7 +30,7 @@ Expander::Expander(const Setup& setup, const Reductions& reductions, WorldSymbol
       limits_(limits),
       world_(setup, symbols, zone_, reductions.shortcuts(setup)),
       pruner_(reductions),
-      normaliser_(reductions.interchange_nodes) {}
+      normaliser_(reductions.node_symmetry) {}
 
 void Expander::begin(Successors& successors) {
   zone_.clear();
@@ -89,7 +89,7 @@ void Expander::check_occurrences() const {
   const auto require = [&](bool Reductions::*reduction, bool is_sound) {
     if (!is_sound && reductions_.*reduction) throw Unsound{reduction};
   };
-  require(&Reductions::interchange_nodes, !run_stats.occurred.has(Occurrence::CallToOneNode));
+  require(&Reductions::node_symmetry, !run_stats.occurred.has(Occurrence::CallToOneNode));
   require(&Reductions::order_starts, !run_stats.occurred.has(Occurrence::OrderOfNames));
   require(&Reductions::fold_resent_requests, !run_stats.occurred.has(Occurrence::Accumulation));
   require(&Reductions::forget_scripts, !run_stats.occurred.has(Occurrence::UseOfScriptCache));
@@ -109,7 +109,7 @@ Unexplored* Expander::visit(Successors& successors) {
   const Fingerprint fingerprint = normaliser_.fingerprint(world_, zone_);
   zone_.project(normaliser_.events(), after_);
   const std::optional<Visited::Ticket> ticket =
-      visited_.add(fingerprint, after_, reductions_.enclose_zones && !has_pile_up(world_.kernel.events()));
+      visited_.add(fingerprint, after_, reductions_.convex_hull && !has_pile_up(world_.kernel.events()));
   return ticket ? &successors.states.emplace_back(Unexplored{*ticket, bytes_, normaliser_.events(), nullptr})
                 : nullptr;
 }

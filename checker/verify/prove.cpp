@@ -81,8 +81,8 @@ class Prover {
 
   Proof explore_in_passes() {
     for (Reductions reductions = setup().is_reference() ? Reductions::none() : method_.reductions; !schedule_;
-         reductions.enclose_zones = false) {
-      const bool is_exact = !reductions.enclose_zones;
+         reductions.convex_hull = false) {
+      const bool is_exact = !reductions.convex_hull;
       std::optional<Coverage> seen = explore_under(reductions);
       // A client that is finished early may miss the one that it would have contended with.
       if (seen && !why_vacuous(*seen).empty() && std::exchange(reductions.skip_last_replies, false))
@@ -125,7 +125,7 @@ class Prover {
 
   /// What happens in all the states, if none of them breaks the property.
   std::optional<Coverage> explore_under(const Reductions& reductions) {
-    uint64_t patience = reductions.enclose_zones ? kMostEnclosedSuspects : kMostExactSuspects;
+    uint64_t patience = reductions.convex_hull ? kMostEnclosedSuspects : kMostExactSuspects;
     const Exploration exploration =
         explore(setup(), reductions, limits_, stats_, [&](const std::vector<Move>& moves, const Reductions& under) {
           if (schedule_ || patience == 0) return false;

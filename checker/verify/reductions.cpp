@@ -56,14 +56,14 @@ Reductions Reductions::sound_for(const Setup& setup) const {
   };
   const WorkloadSettings& workload = setup.workload;
   Reductions sound = *this;
-  sound.interchange_nodes &= setup.servers.nodes > 1 && !pins([](Pin pin) { return pin.node != kNo<NodeId>; });
+  sound.node_symmetry &= setup.servers.nodes > 1 && !pins([](Pin pin) { return pin.node != kNo<NodeId>; });
   sound.order_starts &= setup.steering.empty() && setup.protocol.treats_clients_alike && workload.threads == 1 &&
                         workload.keys == 1 && !pins([](Pin pin) { return pin.process != kNo<ProcessId>; });
   sound.skip_last_replies &= workload.threads == 1 && !has_need(&Needs::waiting, setup.check);
   sound.skip_last_replies &= !can_reset_connections(setup);
   // Nothing tells then when its call would have timed out, so a delayed request may both be lost and come any time.
-  sound.skip_last_replies &= enclose_zones || !can_delay_messages(setup);
-  sound.fold_resent_requests &= enclose_zones && setup.faults[FaultKind::Partition].is_on();
+  sound.skip_last_replies &= convex_hull || !can_delay_messages(setup);
+  sound.fold_resent_requests &= convex_hull && setup.faults[FaultKind::Partition].is_on();
   sound.reuse_tokens &= setup.protocol.new_runtime && !workload.attempts;
   return sound;
 }

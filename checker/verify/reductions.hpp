@@ -8,9 +8,10 @@ namespace locklab {
 
 /// Ways to visit fewer states. docs/proofs.md gives the condition under which each is sound.
 struct Reductions {
-  /// Keep one enclosing zone for each state. That adds behaviours, so a violation is only a suspicion.
-  bool enclose_zones = true;
-  bool interchange_nodes = true;
+  /// Keep one zone for each state, which encloses all that reach it. That adds behaviours, so a violation is only a
+  /// suspicion.
+  bool convex_hull = true;
+  bool node_symmetry = true;
   bool order_starts = true;
   bool merge_replies = true;
   /// A client that waits only for a reply that it will not look at, and then has no more to do, is finished.

@@ -70,7 +70,7 @@ void Comparison::narrate(const TraceEvent& event) {
   switch (event.kind) {
     case Kind::Acquired:
       return remark(kNo<StoreId>, world_.setup.name(event.client) + " " + wording.outcome(event));
-    case Kind::Broken: return remark(kNo<StoreId>, "✗ " + wording.violation(event).sentence);
+    case Kind::Violation: return remark(kNo<StoreId>, "✗ " + wording.violation(event).sentence);
     case Kind::Rejected:
     case Kind::RequestLost: return remark(kNo<StoreId>, wording.sentence(event) + " (not sent)");
     case Kind::Disconnected:
@@ -84,7 +84,7 @@ void Comparison::narrate(const TraceEvent& event) {
     case Kind::ReplyLost:
     case Kind::PushLost:
     case Kind::Unconfirmed:
-    case Kind::Left:
+    case Kind::WorkEnded:
     case Kind::Aborted:
     case Kind::RecoveryBegan:
     case Kind::StockRead:
@@ -93,7 +93,7 @@ void Comparison::narrate(const TraceEvent& event) {
     case Kind::WriteRefused:
     case Kind::Injected:
     case Kind::Paused:
-    case Kind::Woke:
+    case Kind::PauseEnded:
     case Kind::Crashed:
     case Kind::Cut:
     case Kind::Healed:

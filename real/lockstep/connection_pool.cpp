@@ -20,7 +20,7 @@ void ConnectionPool::observe(const TraceEvent& event) {
   if ((event.kind == Kind::GaveUpCall || event.kind == Kind::TaskBegan) && !world_.setup.is_format_1) {
     for (const StoreId store : world_.stores.all()) connections_.erase({store, event.client, event.slot, ""});
   }
-  const bool has_gone = event.kind == Kind::Stopped || event.kind == Kind::StaleEnded ||
+  const bool has_gone = event.kind == Kind::ServerCrashed || event.kind == Kind::StaleEnded ||
                         (event.kind == Kind::Deposed && !world_.stores[event.node].is_split());
   if (!has_gone) return;
   std::erase_if(connections_, [&](const auto& entry) { return std::get<StoreId>(entry.first) == event.store; });

@@ -130,10 +130,10 @@ class Lockstep final : public Observer {
     switch (event.kind) {
       case Kind::Blocked: return confirm_block(event);
       case Kind::Expired: return expire(event);
-      case Kind::Stopped:
+      case Kind::ServerCrashed:
         server.kill();
         return comparison_.remark(event.store, "killed with SIGKILL" + persistence_of(server));
-      case Kind::Rebooted:
+      case Kind::ServerRestarted:
         server.start();
         if (server.replicas() != nullptr) take_over(event.store);
         return comparison_.remark(event.store, "started again");

@@ -11,7 +11,7 @@ const Effect& EffectCache::run(CommandId command, CommandInputs& inputs) {
 
 const Effect& EffectCache::learn(CommandId command, CommandInputs& inputs) {
   Answers answers;
-  Effect effect = work_out(command, inputs, answers);
+  Effect effect = compute(command, inputs, answers);
   if (!seen_once_.empty() && (!effect.changes.empty() ||
                               std::exchange(seen_once_[index(command) % seen_once_.size()], command) != command))
     return unmemoised_ = std::move(effect);

@@ -24,7 +24,7 @@ bool TokenReuse::has_requests_out(ClientId client) const {
     return event.kind == Event::Kind::Request && event.client == client;
   };
   return std::ranges::any_of(kernel_.events(), is_its_request) ||
-         std::ranges::any_of(cluster_.blocking.commands(), is_its_request, &Blocked::request);
+         std::ranges::any_of(cluster_.backend.blocked(), is_its_request, &Blocked::request);
 }
 
 const std::vector<Action>& TokenReuse::react(ProcessId process, Input input) {

@@ -21,7 +21,7 @@ TransitionCache::TransitionCache(const Environment& environment, WorldSymbols& s
         symbols.histories.id_of({.snapshot = symbols.snapshots.id_of(factory.first_state(process))});
 }
 
-const TransitionCache::Transition& TransitionCache::work_out(ProcessId process, Input input) {
+const TransitionCache::Transition& TransitionCache::compute(ProcessId process, Input input) {
   // A script that has been told a time will seldom be in one state twice, and to hash its memory is slow.
   if (stats_.occurred.has(Occurrence::KnownTime) && !factory_.resumes_snapshots()) takes_snapshots_ = false;
   const HistoryId history = histories_[process];

@@ -54,7 +54,7 @@ class TransitionCache final : public ClientProcesses {
   /// What the process would do.
   const Transition& peek(ProcessId process, Input input) {
     const Transition* known = memo_.find(index(histories_[process]), input.bits());
-    return known != nullptr ? *known : work_out(process, input);
+    return known != nullptr ? *known : compute(process, input);
   }
   size_t size() const { return memo_.size(); }
 
@@ -65,7 +65,7 @@ class TransitionCache final : public ClientProcesses {
     std::unique_ptr<ClientProcess> code;
   };
 
-  const Transition& work_out(ProcessId process, Input input);
+  const Transition& compute(ProcessId process, Input input);
   std::unique_ptr<ClientProcess> rebuild(HistoryId history, Latest latest);
 
   RunStats& stats_;

@@ -40,13 +40,9 @@ void Calls::mark(SymbolMarks& marks) {
 }
 
 void Calls::emit(TraceEvent::Kind kind, const Event& message, FaultKind fault) {
-  kernel.emit({.kind = kind,
-               .client = message.client,
-               .node = message.node,
-               .slot = message.slot,
-               .command = message.kind == Event::Kind::Request ? message.command() : kNo<CommandId>,
-               .value = message.kind == Event::Kind::Push ? message.value() : kNo<ValueId>,
-               .fault = fault});
+  TraceEvent event = about(message, kind);
+  event.fault = fault;
+  kernel.emit(event);
 }
 
 void Calls::call(ClientId client, const Action& action) {
@@ -208,14 +204,10 @@ bool Calls::finds_reset(const Event& request) {
 }
 
 ValueId Calls::reject(const Event& request, StoreId store, ValueId error, bool was_blocked) {
-  kernel.emit({.kind = TraceEvent::Kind::Rejected,
-               .client = request.client,
-               .node = request.node,
-               .store = store,
-               .slot = request.slot,
-               .command = request.command(),
-               .value = error,
-               .was_blocked = was_blocked});
+  TraceEvent rejected = about(request, TraceEvent::Kind::Rejected, store);
+  rejected.value = error;
+  rejected.was_blocked = was_blocked;
+  kernel.emit(rejected);
   return error;
 }
 

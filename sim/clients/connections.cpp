@@ -19,7 +19,7 @@ void Calls::on_give_up(const Event& event) {
   stop_waiting(process, event.slot, true);
   task.reset_at = 0;
   // The next call has a new connection, and may overtake, unless the client keeps its calls in order.
-  if (!cluster_->outages.failure_model().resumes_sessions && !config.is_format_1)
+  if (!cluster_->server_faults.failure_model().resumes_sessions && !config.is_format_1)
     abandon_timed_out(process, event.slot);
   cluster_->replication.disown_writes(process, event.slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = event.client, .slot = event.slot});
@@ -112,17 +112,13 @@ void Calls::on_disconnect(Event event, ChoiceId origin) {
 void Calls::close_on_server(const Event& event) {
   const StoreId store = cluster_->stores.route(kernel.process_of(event.client), event.node);
   if (store == kNo<StoreId>) return;
-  const bool frees_a_lock = cluster_->commands.run_own(store, event.command());
-  kernel.emit({.kind = TraceEvent::Kind::Disconnected,
-               .client = event.client,
-               .node = event.node,
-               .store = store,
-               .slot = event.slot,
-               .command = event.command(),
-               .amount = frees_a_lock ? 1 : 0});
+  TraceEvent closed = about(event, TraceEvent::Kind::Disconnected, store);
+  closed.amount = cluster_->commands.run_own(store, event.command()) ? 1 : 0;
+  kernel.emit(closed);
 }
 
 void Calls::reset(ProcessId process, Slot slot, NodeId node) {
+  invariant(can_reset_connections(config), "a fault that resets a connection says so in its FaultSpec");
   Task& task = tasks_.at(process, slot);
   if (task.kind == Task::Kind::Subscription) {
     unsubscribe(process, slot);
@@ -134,7 +130,7 @@ void Calls::reset(ProcessId process, Slot slot, NodeId node) {
   });
   if (reply == kernel.events().end()) {
     task.reset_at |= just(node);
-    cluster_->blocking.fail(task.client, slot, node);
+    cluster_->backend.fail(task.client, slot, node);
   } else if (!task.call.ignores_reply) {
     Event error = *reply;
     error.detail = index(replies_.reset);

@@ -19,7 +19,7 @@ Tasks::Tasks(const Environment& environment, const Setup& setup, Workload& workl
   kernel.inbox.on(Kind::Reading, [this](const PendingInput& input) { resume(input); });
   kernel.inbox.on(Kind::Silence, [this](const PendingInput& input) { give_up_session(input); });
   kernel.inbox.on(Kind::Wake, [this](const PendingInput& input) {
-    kernel.emit({.kind = TraceEvent::Kind::Roused, .client = input.client, .slot = input.slot});
+    kernel.emit({.kind = TraceEvent::Kind::SleepEnded, .client = input.client, .slot = input.slot});
     resume(input);
   });
   kernel.inbox.on(Kind::Message, [this](const PendingInput& input) {
@@ -104,7 +104,7 @@ void Tasks::depend_on(ClientId client, Slot slot) {
   const auto is_its_own = [&](const Blocked& blocked) {
     return blocked.request.client == client && blocked.request.slot == slot && !blocked.awaits_replicas;
   };
-  if (std::ranges::any_of(cluster_.blocking.commands(), is_its_own)) workload_.on_wait(client);
+  if (std::ranges::any_of(cluster_.backend.blocked(), is_its_own)) workload_.on_wait(client);
 }
 
 void Tasks::take_reading(ClientId client, const Action& action) {
@@ -193,7 +193,7 @@ std::vector<Slot> Tasks::connections(ProcessId process, NodeId node) {
     if (task.kind == Task::Kind::Thread)
       is_open &= workload_.contender(task.client).round != 0 || task.own_command != kNo<CommandId>;
     if (task.kind == Task::Kind::Subscription)
-      is_open = !cluster_.outages.failure_model().resumes_sessions &&
+      is_open = !cluster_.server_faults.failure_model().resumes_sessions &&
                 std::ranges::any_of(cluster_.channels.listeners(), is_its_listener);
     if (is_open) open.push_back(slot);
   }

@@ -35,8 +35,8 @@ Cluster::Cluster(const Environment& environment, const Workload& workload, const
       channels(environment.kernel, callers),
       commands(environment, workload, stores, replication, channels, callers,
                {model, runner, may_count_replicas, clock_error_in(environment.config)}),
-      blocking(environment, stores, commands, callers),
-      outages(environment, stores, replication, channels, commands,
-              environment.config.faults[FaultKind::Failover].count) {}
+      backend(environment, stores, commands, callers),
+      server_faults(environment, stores, replication, channels, commands,
+                    environment.config.faults[FaultKind::Failover].count) {}
 
 }  // namespace locklab

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/cluster/blocking.hpp"
-#include "sim/cluster/outages.hpp"
+#include "sim/cluster/model_backend.hpp"
+#include "sim/cluster/server_faults.hpp"
 #include "sim/faults/faults.hpp"
 
 namespace locklab {
@@ -16,8 +16,8 @@ struct Cluster {
   Replication replication;
   Channels channels;
   Commands commands;
-  Blocking blocking;
-  Outages outages;
+  ModelBackend backend;
+  ServerFaults server_faults;
 };
 
 }  // namespace locklab

@@ -12,11 +12,11 @@ class Commands::WorldContext final : public CommandInputs {
     if (question.kind == Question::Kind::Key) return on_.stores_.peek(store_, question.key).view().bits();
     if (question.kind == Question::Kind::Exists) return on_.stores_.peek(store_, question.key).exists() ? 1 : 0;
     // Any other answer may be a choice, so it is worked out once.
-    return answer_once(told_, question, [&] { return work_out(question); });
+    return answer_once(told_, question, [&] { return compute(question); });
   }
 
  private:
-  [[gnu::noinline]] uint64_t work_out(Question question) {
+  [[gnu::noinline]] uint64_t compute(Question question) {
     const auto deadline = [&] { return on_.stores_.peek(store_, question.key).deadline; };
     switch (question.kind) {
       case Question::Kind::TimeLeft: return time_left(deadline());
@@ -48,6 +48,7 @@ class Commands::WorldContext final : public CommandInputs {
     return static_cast<uint64_t>(time.count());
   }
 
+  /// Coded as `Question::Kind::TimeLeft` says.
   uint64_t time_left(EventId deadline) {
     on_.stats.occurred.add(Occurrence::ReadingOfTime);
     const std::optional<Duration> left = on_.kernel.scheduler().time_left(deadline);
@@ -84,15 +85,16 @@ const Effect& Commands::effect_of(StoreId store, const Event& request, const Cho
   return options_.runner.effect_of(request.command(), context);
 }
 
-KeyChange Commands::about(const Entry& entry, const Change* change) const {
+KeyChange Commands::key_change(const Entry& entry, const Change* change) const {
   KeyChange key{entry.value, entry.writer, std::nullopt, entry.annotation, change, model().parts};
   if (change != nullptr && entry.deadline != kNo<EventId>)
     key.old_ttl = index(kernel.events()[entry.deadline].slot) * 1s;
   return key;
 }
 
-// What a release leaves is nobody's, and so is a time that is no lease.
-ClientId Commands::signer_of(const Change& change, ClientId sender) const {
+// Some locks release by overwriting a row, or by storing a time that has already come. Such a row is to have no
+// owner, so it gets the recovery client, which never contends.
+ClientId Commands::writer_of(const Change& change, ClientId sender) const {
   if (!model().releases_by_writing) return sender;
   const Contender& me = workload_.contender(sender);
   const bool is_no_lease = change.expiry == Expiry::Renewed && change.ttl.low <= 1ms;
@@ -105,7 +107,7 @@ void Commands::apply(StoreId store, const Change& change, const Event& request, 
   Entry entry = stores_.peek(store, change.key);
   entry.value = change.value;
   entry.annotation = annotation;
-  if (change.is_signed) entry.writer = signer_of(change, request.client);
+  if (change.is_signed) entry.writer = writer_of(change, request.client);
   if (change.expiry == Expiry::Cleared) entry.deadline = kNo<EventId>;
   if (change.expiry == Expiry::Renewed) {
     const auto seconds =
@@ -117,7 +119,8 @@ void Commands::apply(StoreId store, const Change& change, const Event& request, 
   stores_.put(store, change.key, entry);
 }
 
-void Commands::do_the_rest(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin) {
+void Commands::apply_side_effects(StoreId store, const Event& request, const Effect& effect,
+                                  const ChoiceId& origin) {
   stats.add(effect.complaint);
   stats.occurred.add(effect.occurred);
   for (const auto& [channel, message] : effect.messages) channels_.publish(store, channel, message);
@@ -134,7 +137,7 @@ ValueId Commands::execute(StoreId store, const Event& request, const Effect& eff
   for (const Change& change : effect.changes) {
     Annotation annotation;
     if (kernel.is_watched(TraceEvent::Kind::KeyChanging)) {
-      KeyChange key = about(stores_.peek(store, change.key), &change);
+      KeyChange key = key_change(stores_.peek(store, change.key), &change);
       kernel.emit({.kind = TraceEvent::Kind::KeyChanging,
                    .client = request.client,
                    .node = request.node,
@@ -150,7 +153,7 @@ ValueId Commands::execute(StoreId store, const Event& request, const Effect& eff
   }
   const bool has_copies = stores_.per_node() > 1;
   if (has_copies) replication_.on_command(store, request, effect, origin);
-  if (effect.does_more) do_the_rest(store, request, effect, origin);
+  if (effect.does_more) apply_side_effects(store, request, effect, origin);
   ValueId reply = effect.reply;
   if (kernel.is_watched(TraceEvent::Kind::Executed)) {
     TraceEvent executed{.kind = TraceEvent::Kind::Executed,
@@ -173,6 +176,7 @@ ValueId Commands::execute(StoreId store, const Event& request, const Effect& eff
   return reply;
 }
 
+// It comes from no contender, and nobody awaits its reply.
 Event Commands::own_request(StoreId store, CommandId command) const {
   return {.kind = Event::Kind::Request,
           .node = stores_.node_of(store),
@@ -190,7 +194,7 @@ bool Commands::run_own(StoreId store, CommandId command, const ChoiceId& origin)
     is_visible |= old.writer != kNo<ClientId>;
     apply(store, change, request, origin.about(ChoiceKind::Expiry), old.annotation);
   }
-  do_the_rest(store, request, effect, origin);
+  apply_side_effects(store, request, effect, origin);
   return is_visible;
 }
 
@@ -213,7 +217,7 @@ void Commands::on_expire(const Event& expiry, EventId id) {
     const Entry entry = stores_.peek(store, key);
     if (entry.deadline != id) continue;
     if (!stores_[store].follows) {
-      KeyChange expiring = about(entry, nullptr);
+      KeyChange expiring = key_change(entry, nullptr);
       kernel.emit({.kind = TraceEvent::Kind::KeyExpiring, .node = expiry.node, .key = key, .change = &expiring});
       const Contender& writer = workload_.contender(entry.writer);
       if (writer.holds || writer.stage == Stage::Releasing) ++stats.lapses;

@@ -39,11 +39,11 @@ class Commands : private Environment {
   class WorldContext;
 
   Event own_request(StoreId store, CommandId command) const;
-  KeyChange about(const Entry& entry, const Change* change) const;
-  ClientId signer_of(const Change& change, ClientId sender) const;
+  KeyChange key_change(const Entry& entry, const Change* change) const;
+  ClientId writer_of(const Change& change, ClientId sender) const;
   void apply(StoreId store, const Change& change, const Event& request, const ChoiceId& label,
              Annotation annotation);
-  void do_the_rest(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin);
+  void apply_side_effects(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin);
   void on_expire(const Event& expiry, EventId id);
 
   const Workload& workload_;

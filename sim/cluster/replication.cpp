@@ -164,7 +164,7 @@ void Replication::maybe_take_snapshot(NodeId node, const ChoiceId& origin) {
   if (!options_.takes_snapshots || !options_.may_restart() ||
       kernel.choose(2, origin.about(ChoiceKind::Snapshot)) == 0)
     return;
-  stores_.overwrite(stores_.at(node, stores_.per_node() - 1), stores_.primary_of(node));
+  stores_.overwrite(stores_.disk_of(node), stores_.primary_of(node));
   kernel.emit({.kind = TraceEvent::Kind::Saved, .node = node, .store = stores_.primary_of(node)});
 }
 

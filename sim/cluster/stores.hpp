@@ -70,6 +70,11 @@ struct Node {
   bool is_split() const { return old_primary != kNone; }
 };
 
+struct StoreChanges {
+  std::vector<KeyId> keys;
+  bool are_routes_new = false;
+};
+
 /// The nodes, and the keys in each of their stores: the primary's, the replicas', and last a disk that lags.
 class Stores : private Environment {
  public:
@@ -83,6 +88,7 @@ class Stores : private Environment {
   }
   uint32_t which(StoreId store) const { return index(store) % per_node_; }
   bool is_disk(StoreId store) const { return which(store) > config.servers.replicas; }
+  StoreId disk_of(NodeId node) const { return at(node, per_node_ - 1); }
   StoreId primary_of(NodeId node) const { return at(node, nodes_[node].primary); }
   bool is_primary(StoreId store) const {
     return nodes_[node_of(store)].is_up && store == primary_of(node_of(store));
@@ -123,11 +129,7 @@ class Stores : private Environment {
   std::vector<Write>& backlog() { return backlog_; }
 
   /// What has changed during this event. It is kept only while commands wait on a server.
-  struct Changes {
-    std::vector<KeyId> keys;
-    bool are_routes_new = false;
-  };
-  std::optional<Changes>& changes() { return changes_; }
+  std::optional<StoreChanges>& changes() { return changes_; }
   void note_new_routes() {
     if (changes_) changes_->are_routes_new = true;
   }
@@ -147,7 +149,7 @@ class Stores : private Environment {
   /// A row for each key, with a column for each store.
   std::vector<Entry> entries_;
   std::vector<Write> backlog_;
-  std::optional<Changes> changes_;
+  std::optional<StoreChanges> changes_;
 };
 
 }  // namespace locklab

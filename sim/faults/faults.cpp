@@ -13,7 +13,7 @@ Faults::Faults(const Environment& environment, Workload& workload)
   if (!kinds_.empty()) kernel.watch(*this, {TraceEvent::Kind::FaultsOver});
 }
 
-void Faults::aim_at(ClientTarget& clients, ServerTarget& servers) {
+void Faults::attach(ClientTarget& clients, ServerTarget& servers) {
   for (const FaultKind kind : kinds_) {
     if (const auto make = spec_of(kind).make)
       injectors_[kind] =

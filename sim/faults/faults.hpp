@@ -9,7 +9,7 @@ class Faults final : private Environment, private Observer {
  public:
   Faults(const Environment& environment, Workload& workload);
   /// Makes the injectors. It must come before the first run.
-  void aim_at(ClientTarget& clients, ServerTarget& servers);
+  void attach(ClientTarget& clients, ServerTarget& servers);
   void begin();
 
   /// The fault with this effect that hits the call, or none. `node` is none for a call as a whole. An interrupt

@@ -3,14 +3,18 @@
 namespace locklab::faults {
 namespace {
 
-/// A client is cut off from some nodes for a while, or a replica from its primary.
+/// A client is cut off from some nodes for a while, or a replica from its primary. `Links` holds the messages.
 class Partition final : public Injector {
  public:
   explicit Partition(const InjectorContext& context)
       : Injector(context), replica_heal_(kernel.new_kind([this](const Kernel::Fired& fired) {
-          servers.heal_replica(fired.event.node, fired.event.detail, end(), fired.origin);
+          end();
+          servers.heal_replica(fired.event.node, fired.event.detail, longest_wait(), fired.origin);
         })) {
-    kernel.on(Event::Kind::Heal, [this](const Kernel::Fired& fired) { kernel.links.heal(fired.event, end()); });
+    kernel.on(Event::Kind::Heal, [this](const Kernel::Fired& fired) {
+      end();
+      kernel.links.heal(fired.event, longest_wait());
+    });
   }
 
   void begin() override { kernel.links.set_cuts_to_heal(fault.count); }
@@ -44,10 +48,13 @@ class Partition final : public Injector {
     return nodes;
   }
 
-  /// Gives the longest that a message can have waited by now. It may meet each partition just as it is sent again.
-  Duration end() {
+  void end() {
     kernel.links.set_cuts_to_heal(kernel.links.cuts_to_heal() - 1);
     kernel.end_busy();
+  }
+
+  /// The longest that a message can have waited by now. It may meet each partition just as it is sent again.
+  Duration longest_wait() const {
     Duration waited = fault.max;
     for (uint32_t healed = fault.count - kernel.links.cuts_to_heal(); healed > 1; --healed)
       waited = std::min(2 * (waited + config.network.latency.high) + fault.max, kLongestDuration);

@@ -80,7 +80,7 @@ class Pause final : public Injector, private Observer {
                   fired.origin.about(ChoiceKind::Aftermath));
     }
     kernel.inbox.set_paused(process, false);
-    kernel.emit({.kind = TraceEvent::Kind::Woke, .client = client});
+    kernel.emit({.kind = TraceEvent::Kind::PauseEnded, .client = client});
     kernel.inbox.drain(process);
     kernel.end_busy();
   }

@@ -13,7 +13,8 @@ class Links {
 
   explicit Links(EventLoop& loop);
 
-  /// For a message that has fired. It may turn into the first of its link. If it is not held, it must `leave`.
+  /// For a message that has fired. If another is ahead of it on its link, the two are swapped, and `message` is
+  /// then that one. Unless the result is IsHeld, the caller must call `leave`.
   Arrival arrive(Event& message, ChoiceId& origin);
   void leave(const Event& message);
   /// How many messages are on the link of this one.

@@ -2,20 +2,21 @@
 
 #include "results/property.hpp"
 #include "results/schedule.hpp"
-#include "sim/kernel/ids.hpp"
+#include "sim/kernel/event.hpp"
 
 namespace locklab {
 
 struct Effect;
 struct KeyChange;
 
-/// Something that has just happened. Monitors judge a run by these, and a story is told from them. Each kind uses
-/// the fields that make sense for it.
+/// Something that has just happened. Monitors judge a run by these, and a story is told from them. `client`
+/// and `node` say who and where. What `amount` means is given with each kind that has one.
 struct TraceEvent {
   enum class Kind : uint8_t {
     // Calls.
     Sent,
     Blocked,
+    /// `amount` is how many stored keys the command changed.
     Executed,
     Rejected,
     /// A message is held up by a partition, or a node that is down says nothing.
@@ -31,7 +32,7 @@ struct TraceEvent {
     PushLost,
     Heard,
     Unsubscribed,
-    /// A server finds a connection closed.
+    /// A server finds a connection closed. `amount` is 1 if that frees a lock.
     Disconnected,
     // The workload.
     Began,
@@ -39,18 +40,21 @@ struct TraceEvent {
     Waits,
     StoppedWaiting,
     /// A sleep, or the time between two attempts, is over.
-    Roused,
+    SleepEnded,
+    /// `amount` is the fencing token, or 0.
     Acquired,
+    /// An attempt has failed. `amount` is 1 if another will follow.
     Denied,
-    Left,
+    WorkEnded,
     Aborted,
     Unconfirmed,
     ToldLost,
     /// A client has heard nothing of its session for too long.
     GaveUpSession,
     TaskBegan,
+    /// `amount` is 1 if it had expired.
     TimerRead,
-    /// `amount` is what a wall clock showed to the client, be that its own or a server's.
+    /// `amount` is the ms that a wall clock showed to the client, be that its own or a server's.
     ClockRead,
     ReleaseBegan,
     ReleaseEnded,
@@ -59,10 +63,10 @@ struct TraceEvent {
     // The end of a run.
     AllFinished,
     /// The recovery time has run out with `client` still in acquire; or with nobody there, so that the run can end.
-    Stalled,
+    RecoveryTimedOut,
     WindingUp,
     FaultsOver,
-    /// The recovery client tries the lock for `property`; and it was refused, or else ran out of time.
+    /// The recovery client tries the lock for `property`; and it was refused (`amount` is 1) or ran out of time.
     RecoveryBegan,
     RecoveryFailed,
     // Keys.
@@ -78,7 +82,7 @@ struct TraceEvent {
     CopySent,
     Copied,
     Saved,
-    // The stock.
+    // The stock. `amount` is the count.
     StockRead,
     ReadRefused,
     StockWritten,
@@ -88,22 +92,23 @@ struct TraceEvent {
     FaultCounted,
     Injected,
     Paused,
-    Woke,
+    PauseEnded,
     /// The process has stopped; and its contenders have been marked as dead.
     Killed,
     Crashed,
     Cut,
     Healed,
-    Stopped,
-    Rebooted,
+    ServerCrashed,
+    ServerRestarted,
     Deposed,
     Promoted,
     StaleEnded,
+    /// `amount` is the step of a wall clock, in ms.
     Jumped,
-    // The last kind.
-    Broken,
+    /// A monitor has found its `property` broken, and has filled the fields for its own use. This kind comes last.
+    Violation,
   };
-  static constexpr size_t kKinds = index(Kind::Broken) + 1;
+  static constexpr size_t kKinds = index(Kind::Violation) + 1;
   Kind kind{};
   ClientId client = kNo<ClientId>;
   /// Whose key or hold it was.
@@ -126,6 +131,18 @@ struct TraceEvent {
   const Effect* effect = nullptr;
   KeyChange* change = nullptr;
 };
+
+/// What has befallen a message, which is a request unless it is a Push or a Reply.
+inline TraceEvent about(const Event& message, TraceEvent::Kind kind, StoreId store = kNo<StoreId>) {
+  const bool has_command = message.kind != Event::Kind::Push && message.kind != Event::Kind::Reply;
+  return {.kind = kind,
+          .client = message.client,
+          .node = message.node,
+          .store = store,
+          .slot = message.slot,
+          .command = has_command ? message.command() : kNo<CommandId>,
+          .value = message.kind == Event::Kind::Push ? message.value() : kNo<ValueId>};
+}
 
 /// Follows a run: to judge it, to tell its story, or to play it on real servers.
 class Observer {

@@ -3,7 +3,7 @@
 namespace locklab::properties {
 namespace {
 
-/// Nobody gets the lock before a contender that was waiting for it already when the first one's round began.
+/// If A is waiting for the lock when B's round begins, B does not get it before A.
 class Fairness final : public Monitor {
  public:
   using Kind = TraceEvent::Kind;

@@ -11,7 +11,7 @@ class MutualExclusion final : public Monitor {
   void observe(const TraceEvent& acquired) override {
     if (workload.holders(workload.role(acquired.client).lock) < 2) return;
     // To find the other takes long in a crowd, and only a story needs it.
-    const bool is_told = kernel.is_watched(TraceEvent::Kind::Broken);
+    const bool is_told = kernel.is_watched(TraceEvent::Kind::Violation);
     violate({.client = acquired.client, .owner = is_told ? other_holder(acquired.client) : kNo<ClientId>});
   }
 

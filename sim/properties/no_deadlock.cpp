@@ -9,7 +9,7 @@ class NoDeadlock final : public Monitor {
   using Kind = TraceEvent::Kind;
 
   explicit NoDeadlock(const MonitorContext& context)
-      : Monitor(context, {Kind::Stalled, Kind::WindingUp, Kind::RecoveryFailed}) {}
+      : Monitor(context, {Kind::RecoveryTimedOut, Kind::WindingUp, Kind::RecoveryFailed}) {}
 
   void observe(const TraceEvent& event) override {
     if (event.kind == Kind::WindingUp) return run_end.send_recovery_client(property, recovery_time_);

@@ -54,14 +54,14 @@ class Monitor : public Observer, protected MonitorContext {
 
   /// As a run begins, once the state has been reset and the first rounds are planned.
   virtual void begin() {}
-  /// For one of its own Broken events, at the time of that.
+  /// For one of its own Violation events, at the time of that.
   virtual Explanation explain(const TraceEvent& broken, const ViolationWords& words) const = 0;
 
  protected:
   void violate(TraceEvent broken) {
     if (!config.check.has(property) || (run_end.is_recovering() && run_end.recovering_for() != property)) return;
     stats.broken.add(property);
-    broken.kind = TraceEvent::Kind::Broken;
+    broken.kind = TraceEvent::Kind::Violation;
     broken.property = property;
     kernel.emit(broken);
   }

@@ -84,7 +84,7 @@ Effect CommandRunner::outcome_of(const Keyspace& keys, const Value& reply) {
   return outcome;
 }
 
-Effect CommandRunner::work_out(CommandId command, CommandInputs& inputs, Answers& answers) {
+Effect CommandRunner::compute(CommandId command, CommandInputs& inputs, Answers& answers) {
   RecordingContext context(setup_, symbols_, inputs, answers);
   Keyspace keys(context, symbols_.commands[command]);
   Effect outcome = outcome_of(keys, model_.execute(keys.request.words, keys));
@@ -99,7 +99,7 @@ Effect CommandRunner::work_out(CommandId command, CommandInputs& inputs, Answers
 
 const Effect& CommandRunner::run(CommandId command, CommandInputs& inputs) {
   Answers answers;
-  return latest_ = work_out(command, inputs, answers);
+  return latest_ = compute(command, inputs, answers);
 }
 
 }  // namespace locklab

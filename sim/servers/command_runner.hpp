@@ -41,10 +41,10 @@ struct Question {
 
 using Answers = std::vector<std::pair<Question, uint64_t>>;
 
-/// The answer that `known` has; or else that of `work_out`, which is added to it.
-uint64_t answer_once(Answers& known, Question question, const auto& work_out) {
+/// The answer that `known` has; or else that of `compute`, which is added to it.
+uint64_t answer_once(Answers& known, Question question, const auto& compute) {
   const auto found = std::ranges::find(known, question, &Answers::value_type::first);
-  return found != known.end() ? found->second : known.emplace_back(question, work_out()).second;
+  return found != known.end() ? found->second : known.emplace_back(question, compute()).second;
 }
 
 /// Answers one command's questions. It may be asked the same one twice.
@@ -101,7 +101,7 @@ class CommandRunner {
  protected:
   virtual const Effect& run(CommandId command, CommandInputs& inputs);
   /// Adds what the command asks to `answers`, in order.
-  Effect work_out(CommandId command, CommandInputs& inputs, Answers& answers);
+  Effect compute(CommandId command, CommandInputs& inputs, Answers& answers);
 
  private:
   std::string place_of(CommandId command) const { return place_(symbols_.commands[command].line) + ": "; }

@@ -30,7 +30,7 @@ Simulation::Simulation(const Config& for_config, Symbols& with_symbols, Schedule
 
 void Simulation::attach(ClientDriver& driver, ClientTarget& clients, ServerTarget& servers) {
   workload.drive(driver);
-  faults.aim_at(clients, servers);
+  faults.attach(clients, servers);
 }
 
 void Simulation::begin() {

@@ -41,7 +41,7 @@ void RunEnd::on_idle() {
   if (is_recovering()) return fail_recovery(false);
   const Census census = take_census();
   const bool has_waiter = census.waiter != kNo<ClientId>;
-  if (has_waiter) kernel.emit({.kind = TraceEvent::Kind::Stalled, .client = census.waiter});
+  if (has_waiter) kernel.emit({.kind = TraceEvent::Kind::RecoveryTimedOut, .client = census.waiter});
   if (census.has_round_to_come && (options_.outlasts_recovery || !has_waiter)) return;
   if (workload_.present() == 0 || !options_.outlasts_recovery) return wind_up(census);
   if (state_.lingering != kNo<EventId>) return;

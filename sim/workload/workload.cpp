@@ -33,7 +33,7 @@ Workload::Workload(const Environment& environment)
   kernel.inbox.on(Input::WorkEnd, [this](const PendingInput& input) { end_work(input.client); });
   kernel.inbox.on(Input::Release, [this](const PendingInput& input) { release(input.client); });
   kernel.inbox.on(Input::Retry, [this](const PendingInput& input) {
-    kernel.emit({.kind = TraceEvent::Kind::Roused, .client = input.client, .slot = input.slot});
+    kernel.emit({.kind = TraceEvent::Kind::SleepEnded, .client = input.client, .slot = input.slot});
     acquire(input.client);
   });
 }
@@ -179,7 +179,7 @@ void Workload::end_work(ClientId client) {
     stock_->forget(client);
   }
   end_hold(client);
-  kernel.emit({.kind = TraceEvent::Kind::Left, .client = client});
+  kernel.emit({.kind = TraceEvent::Kind::WorkEnded, .client = client});
   contenders_[client].is_confirming = confirms_;
   if (confirms_) return perform(Operation::Kind::Confirm, client, 0);
   if (!kernel.inbox.is_intercepted(PendingInput::Kind::Release)) return release(client);

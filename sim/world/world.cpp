@@ -15,8 +15,8 @@ World::World(const Setup& for_setup, WorldSymbols& with_symbols, Scheduler& sche
       tasks(environment(), setup, workload, task_table, calls, cluster, make_processes(with_symbols)) {
   if (shortcuts.runs_directly) symbols.is_collected = true;
   if (shortcuts.skip_recovery) kernel.set_idle_time(std::nullopt);
-  calls.connect(cluster, cluster.blocking, false);
-  attach(tasks, tasks, cluster.outages);
+  calls.connect(cluster, cluster.backend, false);
+  attach(tasks, tasks, cluster.server_faults);
   if (setup.server().preparation == nullptr) return;
   for (const Command& command : setup.server().preparation({setup, setup.protocol.schema})) {
     if (!cluster.commands.prepare(command))

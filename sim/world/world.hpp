@@ -31,7 +31,7 @@ class World : public Simulation {
  public:
   World(const Setup& for_setup, WorldSymbols& with_symbols, Scheduler& scheduler, Shortcuts taking = {});
 
-  void fire(EventId id) { cluster.blocking.fire(id); }
+  void fire(EventId id) { cluster.backend.fire(id); }
 
   /// Entries in the caches.
   size_t remembered() const;

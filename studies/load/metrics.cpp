@@ -17,8 +17,8 @@ Spread Histogram::spread() const {
 
 void LoadMetrics::follow(World& world) {
   using enum TraceEvent::Kind;
-  world.kernel.watch(
-      *this, {Sent, Heard, Roused, Acquired, ReadRefused, WriteRefused, Denied, Crashed, Began, Left, Aborted});
+  world.kernel.watch(*this, {Sent, Heard, SleepEnded, Acquired, ReadRefused, WriteRefused, Denied, Crashed, Began,
+                             WorkEnded, Aborted});
   world_ = &world;
   rounds_.assign(world.workload.clients().size(), {});
   waiting_.assign(world.setup.workload.keys, {});
@@ -47,7 +47,7 @@ void LoadMetrics::observe(const TraceEvent& event) {
   switch (event.kind) {
     case Kind::Sent: commands_ += event.node == kNo<NodeId> ? world_->setup.servers.nodes : 1; return;
     case Kind::Heard:
-    case Kind::Roused:
+    case Kind::SleepEnded:
       wake_ups_ += world_->workload.contender(event.client).stage == Stage::Acquiring ? 1U : 0U;
       return;
     case Kind::Acquired: return on_acquired(event);
@@ -68,7 +68,7 @@ void LoadMetrics::observe(const TraceEvent& event) {
       rounds_[event.client] = {world_->kernel.now(), true};
       waiting_for(event.client).insert(waiting_for(event.client).end(), world_->kernel.now());
       break;
-    case Kind::Left:
+    case Kind::WorkEnded:
     case Kind::Aborted: on_left(event); break;
     default: return;
   }

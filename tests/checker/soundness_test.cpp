@@ -18,7 +18,7 @@ Verdict proved(const Scenario& scenario, Property property, const Reductions& re
   return prove(scenario, property, {reductions, false}, limits, stats).verdict;
 }
 
-constexpr std::array kEachReduction{&Reductions::enclose_zones,        &Reductions::interchange_nodes,
+constexpr std::array kEachReduction{&Reductions::convex_hull,          &Reductions::node_symmetry,
                                     &Reductions::order_starts,         &Reductions::merge_replies,
                                     &Reductions::skip_last_replies,    &Reductions::drop_harmless_requests,
                                     &Reductions::fold_resent_requests, &Reductions::reuse_tokens,

@@ -29,7 +29,7 @@ TEST_CASE("the manual's fault empties a node") {
   World& run = harness.world;
   const Fault fault = default_fault(FaultKind::Evict, {});
   const auto injector = recipes::flush().make(
-      {run.environment(), FaultKind::Evict, fault, run.workload, run.faults, run.tasks, run.cluster.outages});
+      {run.environment(), FaultKind::Evict, fault, run.workload, run.faults, run.tasks, run.cluster.server_faults});
   const auto keys_in_use = [&] {
     return std::ranges::count_if(run.stores.keys_in_order(), [&](KeyId key) { return run.stores.is_in_use(key); });
   };

@@ -9,7 +9,7 @@ class OwnerRelease final : public Monitor {
   using Kind = TraceEvent::Kind;
 
   explicit OwnerRelease(const MonitorContext& context)
-      : Monitor(context, {Kind::KeyChanging, Kind::Written, Kind::KeyExpiring, Kind::ClockRead, Kind::Left,
+      : Monitor(context, {Kind::KeyChanging, Kind::Written, Kind::KeyExpiring, Kind::ClockRead, Kind::WorkEnded,
                           Kind::Aborted, Kind::RoundEnded}),
         claimants_{context} {}
 

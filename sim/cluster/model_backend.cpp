@@ -1,21 +1,21 @@
-#include "sim/cluster/blocking.hpp"
+#include "sim/cluster/model_backend.hpp"
 
 namespace locklab {
 
-Blocking::Blocking(const Environment& environment, Stores& stores, Commands& commands, Callers& callers)
+ModelBackend::ModelBackend(const Environment& environment, Stores& stores, Commands& commands, Callers& callers)
     : Environment(environment), stores_(stores), commands_(commands), callers_(callers) {
   kernel.state().add(blocked_);
   kernel.on(Event::Kind::Unblock, [this](const Kernel::Fired& fired) { on_run_out(fired.id); });
 }
 
-ValueId Blocking::serve(StoreId store, const Event& request, const ChoiceId& origin) {
+ValueId ModelBackend::serve(StoreId store, const Event& request, const ChoiceId& origin) {
   const Effect& effect = commands_.effect_of(store, request, origin);
   if (!effect.blocks || !request.is_awaited()) return commands_.execute(store, request, effect, origin);
   park(store, request, effect, origin);
   return kNo<ValueId>;
 }
 
-void Blocking::park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin) {
+void ModelBackend::park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin) {
   stats.occurred.add(Occurrence::CallToOneNode);
   origins_[{request.client, request.slot, request.node}] = origin;
   Blocked blocked{.request = request,
@@ -30,17 +30,12 @@ void Blocking::park(StoreId store, const Event& request, const Effect& effect, c
   }
   blocked_.push_back(blocked);
   if (!stores_.changes()) stores_.changes().emplace();
-  kernel.emit({.kind = TraceEvent::Kind::Blocked,
-               .client = request.client,
-               .node = request.node,
-               .store = store,
-               .slot = request.slot,
-               .command = request.command()});
+  kernel.emit(about(request, TraceEvent::Kind::Blocked, store));
   if (!blocked.awaits_replicas) callers_.on_block(request);
 }
 
 // With no effect, its server has gone.
-void Blocking::answer(size_t position, const Effect* effect) {
+void ModelBackend::answer(size_t position, const Effect* effect) {
   Blocked blocked = blocked_[position];
   blocked_.erase(blocked_.begin() + static_cast<ptrdiff_t>(position));
   kernel.cancel(blocked.deadline);
@@ -50,18 +45,18 @@ void Blocking::answer(size_t position, const Effect* effect) {
   callers_.reply_to(request, commands_.execute(blocked.store, request, *effect, origin, true), origin);
 }
 
-void Blocking::retry() {
+void ModelBackend::retry() {
   // A kind of server has either all its commands name a key, or none.
-  const Stores::Changes& changes = *stores_.changes();
+  const StoreChanges& changes = *stores_.changes();
   if (changes.keys.empty() && !changes.are_routes_new && blocked_.front().awaits != kNo<KeyId>) return;
   // What one does may let an earlier one through.
   while (retry_until_one_is_answered()) continue;
 }
 
-bool Blocking::retry_until_one_is_answered() {
+bool ModelBackend::retry_until_one_is_answered() {
   // Of those that wait for one key on one store, the first to stay blocked speaks for the rest.
   std::vector<std::pair<StoreId, KeyId>> still_held;
-  const Stores::Changes& changes = *stores_.changes();
+  const StoreChanges& changes = *stores_.changes();
   for (size_t position = 0; position < blocked_.size(); ++position) {
     const Blocked& blocked = blocked_[position];
     if (blocked.awaits != kNo<KeyId> && !changes.are_routes_new &&
@@ -80,20 +75,20 @@ bool Blocking::retry_until_one_is_answered() {
   return false;
 }
 
-void Blocking::on_run_out(EventId deadline) {
+void ModelBackend::on_run_out(EventId deadline) {
   const auto blocked = std::ranges::find(blocked_, deadline, &Blocked::deadline);
   blocked->deadline = kNo<EventId>;
   answer(static_cast<size_t>(blocked - blocked_.begin()), &commands_.effect_of(blocked->store, blocked->request));
 }
 
-void Blocking::fail(ClientId client, Slot slot, NodeId node) {
+void ModelBackend::fail(ClientId client, Slot slot, NodeId node) {
   const auto found = std::ranges::find_if(blocked_, [&](const Blocked& blocked) {
     return blocked.request.client == client && blocked.request.slot == slot && blocked.request.node == node;
   });
   if (found != blocked_.end()) answer(static_cast<size_t>(found - blocked_.begin()), nullptr);
 }
 
-void Blocking::withdraw(ProcessId process, Slot slot) {
+void ModelBackend::withdraw(ProcessId process, Slot slot) {
   const auto is_its_own = [&](const Blocked& blocked) {
     return blocked.request.slot == slot && kernel.process_of(blocked.request.client) == process;
   };

@@ -1,9 +1,11 @@
-#include "sim/cluster/outages.hpp"
+#include "sim/cluster/server_faults.hpp"
+
+#include "sim/faults/fault.hpp"
 
 namespace locklab {
 
-Outages::Outages(const Environment& environment, Stores& stores, Replication& replication, Channels& channels,
-                 Commands& commands, uint32_t failovers)
+ServerFaults::ServerFaults(const Environment& environment, Stores& stores, Replication& replication,
+                           Channels& channels, Commands& commands, uint32_t failovers)
     : Environment(environment),
       stores_(stores),
       replication_(replication),
@@ -11,21 +13,22 @@ Outages::Outages(const Environment& environment, Stores& stores, Replication& re
       commands_(commands),
       failovers_(failovers) {}
 
-void Outages::take_down(NodeId node) {
+void ServerFaults::take_down(NodeId node) {
+  invariant(can_delay_messages(config), "a fault that takes a node down says `delays_messages` in its FaultSpec");
   stores_[node].is_up = false;
   stores_.note_new_routes();
   replication_.drop_backlog(node);
   kernel.links.close(node, !failure_model().resumes_sessions);
 }
 
-void Outages::bring_up(NodeId node, const ChoiceId& origin) {
+void ServerFaults::bring_up(NodeId node, const ChoiceId& origin) {
   stores_[node].is_up = true;
   replication_.resync(node, origin);
   kernel.links.reopen(node);
 }
 
 // The machine's process has ended, and with it all that it had in memory beside its keys.
-void Outages::lose_memory(StoreId store) {
+void ServerFaults::lose_memory(StoreId store) {
   channels_.unsubscribe_if([&](const Listener& listener) { return listener.store == store; });
   for (const KeyId key : stores_.keys()) {
     if (!stores_.peek(store, key).exists() || symbols.keys[key].is_stored()) continue;
@@ -37,7 +40,7 @@ void Outages::lose_memory(StoreId store) {
   }
 }
 
-void Outages::crash(NodeId node, Persistence keeps, FaultKind cause) {
+void ServerFaults::crash(NodeId node, Persistence keeps, FaultKind cause) {
   const StoreId primary = stores_.primary_of(node);
   if (!failure_model().resumes_sessions) lose_memory(primary);
   for (const KeyId key : commands_.model().on_recover != nullptr ? stores_.keys_in_order() : std::vector<KeyId>{}) {
@@ -46,12 +49,11 @@ void Outages::crash(NodeId node, Persistence keeps, FaultKind cause) {
     stores_.put(primary, key, entry);
   }
   if (keeps != Persistence::Always)
-    stores_.overwrite(primary,
-                      keeps == Persistence::None ? kNo<StoreId> : stores_.at(node, stores_.per_node() - 1));
-  kernel.emit({.kind = TraceEvent::Kind::Stopped, .node = node, .store = primary, .fault = cause});
+    stores_.overwrite(primary, keeps == Persistence::None ? kNo<StoreId> : stores_.disk_of(node));
+  kernel.emit({.kind = TraceEvent::Kind::ServerCrashed, .node = node, .store = primary, .fault = cause});
 }
 
-void Outages::restart(NodeId node, const ChoiceId& origin) {
+void ServerFaults::restart(NodeId node, const ChoiceId& origin) {
   const StoreId primary = stores_.primary_of(node);
   const auto renewal = commands_.model().on_recover;
   ChoiceId label = origin;
@@ -61,11 +63,11 @@ void Outages::restart(NodeId node, const ChoiceId& origin) {
     ++label.item;
   }
   bring_up(node, origin);
-  kernel.emit({.kind = TraceEvent::Kind::Rebooted, .node = node, .store = primary});
+  kernel.emit({.kind = TraceEvent::Kind::ServerRestarted, .node = node, .store = primary});
 }
 
-// The first primary, if it has come back as a replica, is the last.
-std::vector<uint8_t> Outages::replicas_of(NodeId node) const {
+// In the order 1, 2, and so on. Machine 0 was the primary at first, and comes last if it is a replica now.
+std::vector<uint8_t> ServerFaults::replicas_of(NodeId node) const {
   std::vector<uint8_t> replicas;
   for (uint32_t turn = 1; turn <= config.servers.replicas + 1; ++turn) {
     const auto which = static_cast<uint8_t>(turn % (config.servers.replicas + 1));
@@ -74,7 +76,7 @@ std::vector<uint8_t> Outages::replicas_of(NodeId node) const {
   return replicas;
 }
 
-bool Outages::prepare_failover(NodeId node, Promotion promotes) {
+bool ServerFaults::prepare_failover(NodeId node, Promotion promotes) {
   const std::vector<uint8_t> replicas = replicas_of(node);
   if (stores_[node].is_split() || replicas.empty()) return false;
   if (promotes == Promotion::Any) return true;
@@ -88,18 +90,18 @@ bool Outages::prepare_failover(NodeId node, Promotion promotes) {
   return true;
 }
 
-void Outages::split(NodeId node, const ChoiceId& label) {
+void ServerFaults::split(NodeId node, const ChoiceId& label) {
   stores_[node].old_primary = stores_[node].primary;
   if (replication_.tracks_wait() && !config.is_format_1)
     stores_[node].loyal_replicas =
         static_cast<uint8_t>(kernel.choose(replicas_of(node).size(), label.about(ChoiceKind::Variant)));
 }
 
-void Outages::keep_with_old_primary(NodeId node, ProcessId process) {
+void ServerFaults::keep_with_old_primary(NodeId node, ProcessId process) {
   stores_.set_stale_at(process, stores_.stale_at(process) | just(node));
 }
 
-void Outages::depose(NodeId node) {
+void ServerFaults::depose(NodeId node) {
   const StoreId primary = stores_.primary_of(node);
   if (!stores_[node].is_split()) {
     lose_memory(primary);
@@ -108,7 +110,7 @@ void Outages::depose(NodeId node) {
   kernel.emit({.kind = TraceEvent::Kind::Deposed, .node = node, .store = primary});
 }
 
-void Outages::promote(NodeId node, const ChoiceId& origin) {
+void ServerFaults::promote(NodeId node, const ChoiceId& origin) {
   std::vector<uint8_t> heirs = replicas_of(node);
   std::erase_if(heirs,
                 [&](uint8_t which) { return std::exchange(stores_[stores_.at(node, which)].is_behind, false); });
@@ -119,7 +121,7 @@ void Outages::promote(NodeId node, const ChoiceId& origin) {
   kernel.emit({.kind = TraceEvent::Kind::Promoted, .node = node, .store = stores_.primary_of(node)});
 }
 
-void Outages::end_split(NodeId node, const ChoiceId& origin) {
+void ServerFaults::end_split(NodeId node, const ChoiceId& origin) {
   const StoreId old = stores_.at(node, std::exchange(stores_[node].old_primary, Node::kNone));
   stores_[node].loyal_replicas = 0;
   stores_.note_new_routes();
@@ -132,7 +134,7 @@ void Outages::end_split(NodeId node, const ChoiceId& origin) {
   kernel.emit({.kind = TraceEvent::Kind::StaleEnded, .node = node, .store = old});
 }
 
-uint32_t Outages::cut_replica(NodeId node, uint32_t replica) {
+uint32_t ServerFaults::cut_replica(NodeId node, uint32_t replica) {
   // After a failover, the first primary stands in the place of the replica that took over.
   const uint32_t machine = replica == stores_[node].primary && !config.is_format_1 ? 0 : replica;
   ++stores_[stores_.at(node, machine)].cuts;
@@ -140,14 +142,14 @@ uint32_t Outages::cut_replica(NodeId node, uint32_t replica) {
   return machine;
 }
 
-void Outages::heal_replica(NodeId node, uint32_t machine, Duration waited, const ChoiceId& origin) {
+void ServerFaults::heal_replica(NodeId node, uint32_t machine, Duration waited, const ChoiceId& origin) {
   const StoreId store = stores_.at(node, machine);
   --stores_[store].cuts;
   kernel.emit({.kind = TraceEvent::Kind::Healed, .node = node, .store = store});
   if (stores_[store].cuts == 0) replication_.on_heal(store, waited, origin);
 }
 
-bool Outages::evict(NodeId node, Evictable keys, const ChoiceId& label) {
+bool ServerFaults::evict(NodeId node, Evictable keys, const ChoiceId& label) {
   const StoreId primary = stores_.primary_of(node);
   std::vector<KeyId> evictable = stores_.keys_in_order();
   std::erase_if(evictable, [&](KeyId key) {
@@ -164,7 +166,7 @@ bool Outages::evict(NodeId node, Evictable keys, const ChoiceId& label) {
 }
 
 // Steps a node's wall clock forward by `by`, so its keys' deadlines come that much sooner. Gives the step.
-Range Outages::move_deadlines(NodeId node, Range by, const ChoiceId& label) {
+Range ServerFaults::move_deadlines(NodeId node, Range by, const ChoiceId& label) {
   std::vector<EventId> deadlines;
   for (const EventId id : ids(kernel.events())) {
     const Event& event = kernel.events()[id];
@@ -177,7 +179,7 @@ Range Outages::move_deadlines(NodeId node, Range by, const ChoiceId& label) {
   return {-moved.high, -moved.low};
 }
 
-void Outages::step_clock(NodeId node, Range by, const ChoiceId& label) {
+void ServerFaults::step_clock(NodeId node, Range by, const ChoiceId& label) {
   const Range step = move_deadlines(node, by, label);
   Range& lead = stores_[node].lead;
   if (is_up(node) && failovers_ != 0 && config.servers.replicas != 0)
@@ -185,7 +187,7 @@ void Outages::step_clock(NodeId node, Range by, const ChoiceId& label) {
 }
 
 // Expiry replicates as an absolute time, and the replica's clock has made none of the primary's jumps.
-void Outages::adopt_clock(NodeId node, Duration apart, const ChoiceId& label) {
+void ServerFaults::adopt_clock(NodeId node, Duration apart, const ChoiceId& label) {
   const Range lead = std::exchange(stores_[node].lead, {});
   const Range by(-lead.high - apart, -lead.low + apart);
   if (by != Range{}) move_deadlines(node, by, label);

@@ -24,10 +24,10 @@ struct Blocked {
   }
 };
 
-/// The modelled servers' front door: it runs a command at once, or keeps it until something changes.
-class Blocking final : public Backend, private Environment {
+/// Serves requests on the modelled servers. It runs a command at once, or keeps one that blocks until it can go on.
+class ModelBackend final : public Backend, private Environment {
  public:
-  Blocking(const Environment& environment, Stores& stores, Commands& commands, Callers& callers);
+  ModelBackend(const Environment& environment, Stores& stores, Commands& commands, Callers& callers);
 
   ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
   void withdraw(ProcessId process, Slot slot) override;
@@ -43,7 +43,7 @@ class Blocking final : public Backend, private Environment {
   }
 
   /// In the order in which they came.
-  const std::vector<Blocked>& commands() const { return blocked_; }
+  const std::vector<Blocked>& blocked() const { return blocked_; }
 
  private:
   void park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin);

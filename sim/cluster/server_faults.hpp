@@ -6,11 +6,11 @@
 namespace locklab {
 
 /// What faults do to the modelled servers.
-class Outages final : public ServerTarget, private Environment {
+class ServerFaults final : public ServerTarget, private Environment {
  public:
   /// `failovers` is how many a run can have.
-  Outages(const Environment& environment, Stores& stores, Replication& replication, Channels& channels,
-          Commands& commands, uint32_t failovers);
+  ServerFaults(const Environment& environment, Stores& stores, Replication& replication, Channels& channels,
+               Commands& commands, uint32_t failovers);
 
   const FailureModel& failure_model() const override { return commands_.model().failure; }
   bool is_up(NodeId node) const override { return stores_[node].is_up; }
