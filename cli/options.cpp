@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
@@ -63,8 +65,8 @@ void add_overrides(CLI::App& command, Options& options) {
   add_settings(command, options);
   command
       .add_option("--check", overrides.checks,
-                  "Check this instead of the scenario's list: mutual-exclusion, owner-release, no-deadlock, "
-                  "no-lost-update or fairness; repeatable")
+                  fmt::format("Check this instead of the scenario's list; repeatable. One of: {}",
+                              fmt::join(names_of(Property{}), ", ")))
       ->type_name("PROPERTY")
       ->allow_extra_args(false)
       ->delimiter(',');

@@ -16,7 +16,7 @@ end
 
 local function call_until_answered(c, verb, argument)
   local reply, cause
-  repeat reply, cause = call(c, verb, argument) until cause ~= "timeout"
+  repeat reply, cause = call(c, verb, argument) until cause ~= "timeout" and cause ~= "connection reset"
   return reply
 end
 

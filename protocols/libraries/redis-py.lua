@@ -7,14 +7,14 @@ local RELEASE = require("compare-and-delete")
 
 local RENEW = require("compare-and-renew")
 
--- The connection sends a command again after a timeout, though the first may have run. A SET then finds its own key,
--- and takes it for another's. A refusal is final here, which keeps proofs small: the retries can all be spent on
--- refusals, and one that gets through is the same as a node that stays silent until it is back.
+-- The connection sends a command again after a timeout or a reset, though the first may have run. A SET then finds
+-- its own key, and takes it for another's. A refusal is final here, which keeps proofs small: the retries can all be
+-- spent on refusals, and one that gets through is the same as a node that stays silent until it is back.
 local function call(c, command)
   for try = 0, c.params.retries do
     if try > 0 then c:sleep(0, math.min(1000, 10 * 2 ^ try)) end
     local reply, failure = c:call(unpack(command))
-    if failure ~= "timeout" then return reply, failure end
+    if failure ~= "timeout" and failure ~= "connection reset" then return reply, failure end
   end
 end
 

@@ -92,6 +92,7 @@ void Calls::post_one_way(const Event& message, Duration after) {
 
 void Calls::disconnect(ProcessId process, Slot slot) {
   Task& task = tasks_.at(process, slot);
+  task.reset_at = 0;
   if (task.is_heartbeat || task.own_command == kNo<CommandId>) return;
   const CommandId command = std::exchange(task.own_command, kNo<CommandId>);
   for (const NodeId node : Ids<NodeId>(config.servers.nodes))

@@ -20,8 +20,18 @@ void Tasks::note_contact(Task& task, Slot slot) {
 
 void Tasks::take_heartbeat(const PendingInput& reply) {
   if (reply.value == calls_.replies().no) return end_session(reply);
+  if (reply.value == calls_.replies().reset) return reconnect(table_.of(reply), reply.slot);
   if (!symbols.values[reply.value].failed()) note_contact(table_.of(reply), reply.slot);
   rest(table_.of(reply), reply.slot);
+}
+
+// The client does not wait for its next beat. ZooKeeper's, the slower, sleeps for up to 2 s before it connects
+// again.
+void Tasks::reconnect(Task& task, Slot slot) {
+  kernel.cancel(task.beat);
+  task.is_due = false;
+  task.is_resting = true;
+  task.beat = set_alarm(task.client, slot, Task::kBeat, {0s, 2s}, Phase::Task);
 }
 
 void Tasks::give_up_session(const PendingInput& silence) {

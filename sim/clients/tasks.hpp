@@ -52,6 +52,7 @@ class Tasks final : public ClientDriver, public ClientTarget, private Environmen
   // In heartbeats.cpp: tasks that keep a session alive, and give it up when they hear nothing.
   void note_contact(Task& task, Slot slot);
   void take_heartbeat(const PendingInput& reply);
+  void reconnect(Task& task, Slot slot);
   void give_up_session(const PendingInput& silence);
   void end_session(const PendingInput& input);
 

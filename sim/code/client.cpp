@@ -261,7 +261,8 @@ void Client::lost() { ask({.kind = Action::Kind::Lost}); }
 void Client::give_up() { ask({.kind = Action::Kind::GiveUp}); }
 
 void Client::disconnect() {
-  if (std::exchange(program_.state_.slots[slot_].connection, 0) != 0) ask({.kind = Action::Kind::Disconnect});
+  program_.state_.slots[slot_].connection = 0;
+  ask({.kind = Action::Kind::Disconnect});
 }
 
 }  // namespace locklab

@@ -16,6 +16,8 @@ class Pause final : public Injector, private Observer {
     EnumSet inputs{Retry, WorkEnd, Tick, Wake, Reply, Reading, Message, Silence};
     // A pause that may come at any time does all the same, and more, just before the end of the work.
     if (fault.during == During::Release) inputs.add(Release);
+    // Elsewhere a pause before a round is a later start, which a pass looks into. Under ticks nothing else does.
+    if (!config.steering.empty()) inputs.add(Start);
     kernel.inbox.intercept(inputs, faults.remaining(kind),
                            [this](const PendingInput& input) { maybe_pause_before(input); });
     kernel.watch(*this, {TraceEvent::Kind::Killed});

@@ -3,7 +3,7 @@
 namespace locklab::properties {
 namespace {
 
-/// A scheduled job runs once for each tick. Tick n comes (n - 1) times workload.rest into the run, and each
+/// A scheduled job runs at most once for each tick. Tick n comes (n - 1) times workload.rest into the run, and each
 /// client's round n some time in its window after that; or, if it is still busy then, as soon as it is free.
 class OncePerTick final : public Monitor {
  public:
@@ -98,9 +98,11 @@ std::string why_nobody_competes(const Config& config, const Coverage& /*seen*/) 
 }
 
 std::string describe_ticks(const Config& config) {
-  return config.workload.rounds == 1 ? "the job has one tick"
-                                     : fmt::format("ticks come {} apart, and each start counts from its tick",
-                                                   in_words(config.workload.rest));
+  const std::string ticks =
+      config.workload.rounds == 1
+          ? "the job has one tick"
+          : fmt::format("ticks come {} apart, and each start counts from its tick", in_words(config.workload.rest));
+  return ticks + "; no clock fault moves a tick, so workload.start must cover how far the clients' clocks differ";
 }
 
 }  // namespace

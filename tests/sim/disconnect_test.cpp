@@ -31,8 +31,19 @@ TEST_CASE("after a disconnect the next call fails and does nothing, and a reply 
 
 TEST_CASE("leases and sessions outlive a disconnect") {
   const std::string protocol = GENERATE("watchdog", "zookeeper", "etcd", "sql-table");
-  CHECK(verify(world(protocol, "faults.disconnect.count=1", "mutual-exclusion"), {.probes = false}).verdict() ==
-        Verdict::Safe);
+  const std::string count = protocol == "watchdog" ? "1" : "2";
+  CHECK(verify(world(protocol, "faults.disconnect.count=" + count, "mutual-exclusion"), {.probes = false})
+            .verdict() == Verdict::Safe);
+}
+
+TEST_CASE("a client that connects anew, or whose library sends again, gets past a reset") {
+  const std::string settings = R"(clients=[{"start":"0s","work":"10s"}] faults.disconnect.at=5s)";
+  const std::string reconnecting = R"lua(return {
+    acquire = function(c) return c:call("SET", c.key, c.id, "NX") == "OK" end,
+    release = function(c) c:disconnect() c:call("DEL", c.key) end,
+  })lua";
+  CHECK(verify(lua_world(reconnecting, settings, "no-deadlock")).verdict() == Verdict::Safe);
+  CHECK(verify(world("redis-py", settings + " params.blocking=false", "no-deadlock")).verdict() == Verdict::Safe);
 }
 
 TEST_CASE("a proof sees a release that a disconnect has made to fail") {

@@ -33,6 +33,18 @@ TEST_CASE("a job runs twice unless its lock outlasts the spread of the starts") 
   for (const std::string& warning : fixed.warnings) CHECK_FALSE(mentions(warning, "workload.start"));
 }
 
+TEST_CASE("a client that is paused across its tick runs the job again") {
+  const std::string ticks = GENERATE("", "workload.rounds=2 workload.rest=1h");
+  const std::string lock = acquiring(R"(return c:call("SET", c.key, c.id, "NX", "PX", 30000) == "OK")");
+  const auto with_pause = [&](const std::string& length) {
+    const std::string settings = ticks + " workload.start=0s..2s faults.pause.max=" + length;
+    return verify(lua_world(lock, settings, "once-per-tick"), {.probes = false}).verdict();
+  };
+  // The first key expires at 30.001 s at the soonest, and an unpaused request comes at 2.05 s at the latest.
+  CHECK(with_pause("27950ms") == Verdict::Safe);
+  CHECK(with_pause("27951ms") == Verdict::Violated);
+}
+
 TEST_CASE("rounds start at their ticks, or as soon after as the client is free") {
   const std::string one = "clients=1 workload.start=1s workload.rounds=3 workload.rest=10s workload.work=";
   CHECK_MENTIONS(story(world("lua-release", one + "4s", "once-per-tick")), "21000 A sends SET");
