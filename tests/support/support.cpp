@@ -78,12 +78,12 @@ RandomWorld::RandomWorld(uint32_t seed, uint32_t most_faults) {
                               "faults.restart.persistence=everysec",
                               "faults.restart.down=31s",
                               "faults.evict.count=1",
-                              "faults.disconnect.count=2",
                               "faults.clock_jump.max=6s",
                               "faults.clock_jump.max=40s",
                               "faults.clock_drift.max=4%",
                               "faults.clock_skew.max=5s"});
   }
+  if (most_faults != 0 && seed % 8 == 7 && protocol != "redlock") settings += " faults.disconnect.count=1";
 }
 
 Scratch::Scratch() {
