@@ -62,9 +62,8 @@ ValueId RealTimeBackend::serve(StoreId store, const Event& request, const Choice
 }
 
 void RealTimeBackend::withdraw(ProcessId process, Slot slot) {
-  std::erase_if(awaited_, [&](const auto& entry) {
-    return entry.second.first.slot == slot && world_.kernel.process_of(entry.second.first.client) == process;
-  });
+  std::erase_if(awaited_,
+                [&](const auto& entry) { return world_.kernel.is_of(entry.second.first, process, slot); });
 }
 
 void RealTimeBackend::dismiss(const std::function<bool(const Owner&)>& is_done) {

@@ -129,15 +129,14 @@ void Pruner::fold_into_previous(World& world, EventId id) {
   if (request.kind != Event::Kind::Request || request.place == 0 || !request.has(Event::kHeld) ||
       !request.has(Event::kClosed))
     return;
-  const auto previous = std::ranges::find_if(world.kernel.events(), [&](const Event& other) {
+  const EventId previous = world.kernel.find_if([&](const Event& other) {
     Event twin = other;
     twin.marks = request.marks;
     ++twin.place;
     return twin == request && other.has(Event::kClosed) && other.is_delayed() && !other.has(Event::kAwaitsNode);
   });
-  if (previous == world.kernel.events().end()) return;
-  world.kernel.amend(id_at<EventId>(static_cast<size_t>(previous - world.kernel.events().begin())),
-                     previous->with(Event::kRepeats));
+  if (previous == kNo<EventId>) return;
+  world.kernel.amend(previous, world.kernel.events()[previous].with(Event::kRepeats));
   world.calls.withdraw(id);
 }
 
@@ -164,9 +163,8 @@ void Pruner::drop_if_harmless(World& world, EventId id) {
 bool Pruner::is_redundant(const World& world, EventId id) const {
   const Event& event = world.kernel.events()[id];
   if (event.has(Event::kHeld)) return true;
-  if (world.faults.is_optional(event)) {
-    return std::ranges::find(world.kernel.events(), event) != world.kernel.events().begin() + index(id);
-  }
+  if (world.faults.is_optional(event))
+    return world.kernel.find_if([&](const Event& other) { return other == event; }) != id;
   if (event.kind != Event::Kind::Start || !reductions_.order_starts) return false;
   const auto is_fresh = [&](ClientId client) {
     return world.workload.contender(client).stage == Stage::Waiting &&

@@ -2,7 +2,7 @@
 #include <httplib.h>
 #include <openssl/evp.h>
 #include <nlohmann/json.hpp>
-#include "real/real_server.hpp"
+#include "real/servers/single_process_server.hpp"
 #include "real/system/socket.hpp"
 #include "results/document.hpp"
 #include "results/text.hpp"
@@ -129,11 +129,10 @@ class KeyWatch {
   std::jthread thread_;
 };
 
-class Etcd final : public RealServer {
+class Etcd final : public SingleProcessServer {
  public:
   explicit Etcd(const std::string& program)
-      : program_(find_server(program, "etcd", "etcd-server")), daemon_("etcd", folder_.path(), kTimeToStart) {
-    std::signal(SIGPIPE, SIG_IGN);
+      : SingleProcessServer("etcd"), program_(find_server(program, "etcd", "etcd-server")) {
     start();
   }
 
@@ -141,21 +140,13 @@ class Etcd final : public RealServer {
   void start() override {
     const std::string own = fmt::format("http://{}:{}", kLoopback, port_.number());
     const std::string peer = fmt::format("http://{}:{}", kLoopback, peer_port_.number());
-    daemon_.start({program_, "--data-dir", folder_.path() / "data", "--listen-client-urls", own,
-                   "--advertise-client-urls", own, "--listen-peer-urls", peer, "--initial-advertise-peer-urls",
-                   peer, "--initial-cluster", "default=" + peer, "--heartbeat-interval", "10", "--election-timeout",
-                   "700"});
-    daemon_.wait_until(
-        "start",
-        [&] {
-          try {
-            return Gateway(port_.number()).post("kv/range", {{"key", encoded("any")}}).contains("header");
-          } catch (const Unreachable&) {
-            return false;
-          }
-        },
-        10ms);
-    daemon_.note_that_it_works();
+    launch({program_, "--data-dir", folder() / "data", "--listen-client-urls", own, "--advertise-client-urls", own,
+            "--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster",
+            "default=" + peer, "--heartbeat-interval", "10", "--election-timeout", "700"},
+           [&] {
+             return Gateway(port_.number()).post("kv/range", {{"key", encoded("any")}}).contains("header");
+           });
+    daemon().note_that_it_works();
   }
 
   /// Revisions never begin again, so each run counts them from where it finds them.
@@ -173,9 +164,6 @@ class Etcd final : public RealServer {
   std::unique_ptr<Connection> connect(ProcessId /*process*/, uint32_t /*machine*/) override {
     return std::make_unique<EtcdConnection>(*this);
   }
-  void kill() override { daemon_.kill(); }
-  bool is_running() const override { return daemon_.is_running(); }
-  [[noreturn]] void fail(const std::string& cause) const override { daemon_.fail(cause); }
 
  private:
   class EtcdConnection final : public Connection {
@@ -277,10 +265,8 @@ class Etcd final : public RealServer {
   }
 
   const std::string program_;
-  const PrivateFolder folder_;
   const Port port_;
   const Port peer_port_;
-  Daemon daemon_;
   int64_t revision_offset_ = 0;
   std::mutex mutex_;
   std::map<std::string, int64_t> leases_;

@@ -3,8 +3,7 @@
 #include <mysql.h>
 #include <unistd.h>
 #include <cmath>
-#include <csignal>
-#include "real/real_server.hpp"
+#include "real/servers/single_process_server.hpp"
 #include "sim/servers/sql/rows.hpp"
 
 namespace locklab {
@@ -63,28 +62,27 @@ class Database {
   std::unique_ptr<MYSQL, void (*)(MYSQL*)> handle_;
 };
 
-class MariaDb final : public RealServer {
+class MariaDb final : public SingleProcessServer {
  public:
   MariaDb(const Setup& setup, const std::string& program, ClockMode mode)
-      : setup_(setup),
+      : SingleProcessServer("sql"),
+        setup_(setup),
         mode_(mode),
-        program_(find_server(program, "mariadbd", "mariadb-server-core")),
-        daemon_("sql", folder_.path(), kTimeToStart) {
+        program_(find_server(program, "mariadbd", "mariadb-server-core")) {
     // The library sets itself up at its first use, which two threads must not share.
     mysql_library_init(0, nullptr, nullptr);
-    std::signal(SIGPIPE, SIG_IGN);
-    create_directory(folder_.path() / "data");
+    create_directory(folder() / "data");
     start();
   }
 
   // It has no port, and its socket is in a folder that nobody else can enter. So it needs no accounts.
   void start() override {
-    const std::string folder = folder_.path();
+    const std::string home = folder();
     Command command{program_,
                     "--no-defaults",
-                    "--datadir=" + folder + "/data",
-                    "--tmpdir=" + folder,
-                    "--secure-file-priv=" + folder,
+                    "--datadir=" + home + "/data",
+                    "--tmpdir=" + home,
+                    "--secure-file-priv=" + home,
                     "--socket=" + socket(),
                     "--skip-networking",
                     "--skip-grant-tables",
@@ -95,21 +93,13 @@ class MariaDb final : public RealServer {
                     "--character-set-server=utf8mb4"};
     if (mode_ == ClockMode::Scheduled) command.emplace_back("--innodb-lock-wait-timeout=0");
     if (geteuid() == 0) command.emplace_back("--user=root");
-    daemon_.start(command);
-    daemon_.wait_until(
-        "start",
-        [&] {
-          try {
-            own_.emplace(socket(), nullptr, false, kTimeToStart);
-            return true;
-          } catch (const Unreachable&) {
-            return false;
-          }
-        },
-        5ms);
+    launch(command, [&] {
+      own_.emplace(socket(), nullptr, false, kTimeToStart);
+      return true;
+    });
     order("CREATE DATABASE IF NOT EXISTS locklab");
     order("USE locklab");
-    daemon_.note_that_it_works();
+    daemon().note_that_it_works();
   }
 
   void prepare() override {
@@ -132,9 +122,6 @@ class MariaDb final : public RealServer {
   std::unique_ptr<Connection> connect(ProcessId /*process*/, uint32_t /*machine*/) override {
     return std::make_unique<SqlConnection>(*this);
   }
-  void kill() override { daemon_.kill(); }
-  bool is_running() const override { return daemon_.is_running(); }
-  [[noreturn]] void fail(const std::string& cause) const override { daemon_.fail(cause); }
 
   void set_clock(Duration reading) override { clock_ = reading; }
   std::optional<Duration> time_in(const std::string& key) override {
@@ -176,7 +163,7 @@ class MariaDb final : public RealServer {
     std::optional<Database> database_;
   };
 
-  std::string socket() const { return folder_.path() / "socket"; }
+  std::string socket() const { return folder() / "socket"; }
 
   Value order(const std::string& text) {
     Value reply = own_->query(text);
@@ -185,7 +172,7 @@ class MariaDb final : public RealServer {
   }
 
   void wait_for_end_of(const std::string& connections) {
-    daemon_.wait_until("close a connection", [&] {
+    daemon().wait_until("close a connection", [&] {
       return order(fmt::format("SELECT 1 FROM information_schema.processlist WHERE {}", connections)).items.empty();
     });
   }
@@ -194,8 +181,6 @@ class MariaDb final : public RealServer {
   const ServerSetup schema_{setup_, setup_.protocol.schema};
   const ClockMode mode_;
   const std::string program_;
-  const PrivateFolder folder_;
-  Daemon daemon_;
   std::optional<Database> own_;
   std::optional<Duration> clock_;
   bool has_tables_ = false;

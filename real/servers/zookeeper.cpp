@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <zookeeper/zookeeper.h>
 #include <atomic>
-#include <csignal>
 #include <fstream>
 #include <list>
 #include <map>
@@ -10,7 +9,7 @@
 #include <span>
 #include <thread>
 #include "checker/control.hpp"
-#include "real/real_server.hpp"
+#include "real/servers/single_process_server.hpp"
 #include "real/system/socket.hpp"
 #include "results/text.hpp"
 
@@ -156,33 +155,31 @@ std::string find_jar(const std::string& given) {
                  R"(; install ZooKeeper with "sudo apt-get install zookeeper", or name its jar with --server-bin)");
 }
 
-class ZooKeeper final : public RealServer {
+class ZooKeeper final : public SingleProcessServer {
  public:
   ZooKeeper(const Setup& setup, const std::string& jar, ClockMode mode)
-      : mode_(mode),
+      : SingleProcessServer("zookeeper"),
+        mode_(mode),
         servers_(setup.servers),
         jar_(find_jar(jar)),
-        java_(find_server("", "java", "zookeeper")),
-        daemon_("zookeeper", folder_.path(), kTimeToStart) {
+        java_(find_server("", "java", "zookeeper")) {
     zoo_set_debug_level(ZooLogLevel{});
-    std::signal(SIGPIPE, SIG_IGN);
     const Duration tick =
         std::clamp<Duration>(std::max(setup.lease().value_or(4s), servers_.session.low) / 2, 10ms, 2s);
-    std::ofstream(folder_.path() / "zoo.cfg") << fmt::format(
+    std::ofstream(folder() / "zoo.cfg") << fmt::format(
         "tickTime={}\ndataDir={}\nclientPort={}\nclientPortAddress={}\nminSessionTimeout=20\nmaxSessionTimeout={}\n"
         "admin.enableServer=false\nmaxClientCnxns=0\npreAllocSize=64\n",
-        tick.count(), folder_.path().string(), port_.number(), kLoopback, kLongestDuration.count());
+        tick.count(), folder().string(), port_.number(), kLoopback, kLongestDuration.count());
     start();
   }
   ZooKeeper(const ZooKeeper&) = delete;
   ~ZooKeeper() override { kill(); }
 
   void start() override {
-    daemon_.start({java_, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp",
-                   jar_, "org.apache.zookeeper.server.ZooKeeperServerMain", folder_.path() / "zoo.cfg"});
-    daemon_.wait_until(
-        "start", [&] { return status().find("Mode") != std::string::npos; }, 10ms);
-    daemon_.note_that_it_works();
+    launch({java_, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", jar_,
+            "org.apache.zookeeper.server.ZooKeeperServerMain", folder() / "zoo.cfg"},
+           [&] { return status().find("Mode") != std::string::npos; });
+    daemon().note_that_it_works();
     is_up_ = true;
   }
 
@@ -205,10 +202,8 @@ class ZooKeeper final : public RealServer {
   }
   void kill() override {
     is_up_ = false;
-    daemon_.kill();
+    SingleProcessServer::kill();
   }
-  bool is_running() const override { return daemon_.is_running(); }
-  [[noreturn]] void fail(const std::string& cause) const override { daemon_.fail(cause); }
 
   void forsake(ProcessId process) override {
     const std::scoped_lock guard(mutex_);
@@ -292,11 +287,9 @@ class ZooKeeper final : public RealServer {
   std::set<int64_t> zxids_;
   const std::string jar_;
   const std::string java_;
-  const PrivateFolder folder_;
   const Port port_;
   /// Nothing listens here.
   const Port dead_end_{kOtherLoopback};
-  Daemon daemon_;
   std::atomic<bool> is_up_ = false;
   std::string root_;
   std::mutex mutex_;

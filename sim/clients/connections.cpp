@@ -2,14 +2,6 @@
 
 namespace locklab {
 
-namespace {
-
-bool is_of(const Kernel& kernel, const Event& event, ProcessId process, Slot slot) {
-  return event.slot == slot && kernel.process_of(event.client) == process;
-}
-
-}  // namespace
-
 void Calls::on_give_up(const Event& event) {
   const ProcessId process = kernel.process_of(event.client);
   const bool is_timeout = event.kind == Event::Kind::Timeout;
@@ -35,7 +27,7 @@ void Calls::stop_waiting(ProcessId process, Slot slot, bool closes) {
   for (const EventId id : ids(kernel.events())) {
     Event event = kernel.events()[id];
     if ((event.kind != Event::Kind::Request && event.kind != Event::Kind::Reply) ||
-        !is_of(kernel, event, process, slot))
+        !kernel.is_of(event, process, slot))
       continue;
     if (closes && (has_delays_ || cluster_->replication.tracks_wait()))
       kernel.amend(id, event = event.with(Event::kClosed));
@@ -67,7 +59,7 @@ void Calls::abandon_timed_out(ProcessId process, Slot slot) {
     for (const EventId id : ids(kernel.events())) {
       Event event = kernel.events()[id];
       if (event.kind != Event::Kind::Request || event.status != RequestStatus::TimedOut || event.place != place ||
-          !is_of(kernel, event, process, slot))
+          !kernel.is_of(event, process, slot))
         continue;
       event.status = RequestStatus::TaskGone;
       event.place = kernel.links.count(event);
@@ -126,16 +118,16 @@ void Calls::reset(ProcessId process, Slot slot, NodeId node) {
     task.pushes = 0;
     return;
   }
-  const auto reply = std::ranges::find_if(kernel.events(), [&](const Event& event) {
-    return event.kind == Event::Kind::Reply && event.node == node && is_of(kernel, event, process, slot);
+  const EventId reply = kernel.find_if([&](const Event& event) {
+    return event.kind == Event::Kind::Reply && event.node == node && kernel.is_of(event, process, slot);
   });
-  if (reply == kernel.events().end()) {
+  if (reply == kNo<EventId>) {
     task.reset_at |= just(node);
     cluster_->backend.fail(task.client, slot, node);
   } else if (!task.call.ignores_reply) {
-    Event error = *reply;
+    Event error = kernel.events()[reply];
     error.detail = index(replies_.reset);
-    kernel.amend(id_at<EventId>(static_cast<size_t>(reply - kernel.events().begin())), error);
+    kernel.amend(reply, error);
   }
   cluster_->replication.disown_writes(process, slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = task.client, .slot = slot});
@@ -171,12 +163,11 @@ void Calls::on_push(Event push, ChoiceId origin) {
 void Calls::unsubscribe(ProcessId process, Slot slot) {
   const Task& subscription = tasks_.at(process, slot);
   kernel.emit({.kind = TraceEvent::Kind::Unsubscribed, .client = subscription.client, .slot = slot});
-  cluster_->channels.unsubscribe_if([&](const Listener& listener) {
-    return listener.slot == slot && kernel.process_of(listener.client) == process;
-  });
+  cluster_->channels.unsubscribe_if(
+      [&](const Listener& listener) { return kernel.is_of(listener, process, slot); });
   if (subscription.pushes != 0)
     kernel.drop_if(
-        [&](const Event& event) { return event.kind == Event::Kind::Push && is_of(kernel, event, process, slot); });
+        [&](const Event& event) { return event.kind == Event::Kind::Push && kernel.is_of(event, process, slot); });
 }
 
 }  // namespace locklab

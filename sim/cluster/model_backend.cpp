@@ -89,9 +89,7 @@ void ModelBackend::fail(ClientId client, Slot slot, NodeId node) {
 }
 
 void ModelBackend::withdraw(ProcessId process, Slot slot) {
-  const auto is_its_own = [&](const Blocked& blocked) {
-    return blocked.request.slot == slot && kernel.process_of(blocked.request.client) == process;
-  };
+  const auto is_its_own = [&](const Blocked& blocked) { return kernel.is_of(blocked.request, process, slot); };
   for (Blocked& blocked : blocked_) {
     if (is_its_own(blocked)) kernel.cancel(blocked.deadline);
   }

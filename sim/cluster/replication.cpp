@@ -75,9 +75,7 @@ void Replication::disown_writes(ProcessId process, Slot slot) {
   if (!tracks_wait() || config.is_format_1) return;
   callers_.set_lost_write({kernel.first_client(process), slot}, false);
   for (Write& write : backlog_) {
-    const Sender sender = write.sender;
-    if (sender.client != kNo<ClientId> && sender.slot == slot && kernel.process_of(sender.client) == process)
-      write.sender = nobody();
+    if (write.sender.client != kNo<ClientId> && kernel.is_of(write.sender, process, slot)) write.sender = nobody();
   }
 }
 

@@ -50,6 +50,11 @@ class EventLoop {
   Slot slot_of(ClientId client) const { return threads_[client].second; }
   ClientId first_client(ProcessId process) const { return id_at<ClientId>(index(process) * topology_.threads); }
 
+  /// Whether an event, an input or anything else with a client and a slot is that task's.
+  bool is_of(const auto& thing, ProcessId process, Slot slot) const {
+    return thing.slot == slot && process_of(thing.client) == process;
+  }
+
   Scheduler& scheduler() const { return scheduler_; }
   Instant now() const { return scheduler_.now(); }
   StateStore& state() { return state_; }
@@ -74,6 +79,13 @@ class EventLoop {
   // Events. The table has gaps, of the kind None.
   const Table<EventId, Event>& events() const { return events_; }
   const ChoiceId& origin(EventId id) const { return origins_[id]; }
+  /// None if there is no such event.
+  EventId find_if(const auto& is_wanted) const {
+    for (const EventId id : ids(events_)) {
+      if (is_wanted(events_[id])) return id;
+    }
+    return kNo<EventId>;
+  }
   [[gnu::always_inline]] EventId post(const Event& event, Range delay, const ChoiceId& label) {
     const EventId id = take_place(event);
     scheduler_.add(id, delay, label);

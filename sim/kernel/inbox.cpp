@@ -21,9 +21,8 @@ void Inbox::intercept(EnumSet<PendingInput::Kind> kinds, const uint8_t& budget, 
 void Inbox::withdraw(ProcessId process, Slot slot) {
   uint16_t& inputs = processes_[process].inputs;
   if (inputs == 0) return;
-  inputs -= static_cast<uint16_t>(std::erase_if(inputs_, [&](const PendingInput& input) {
-    return input.slot == slot && loop_.process_of(input.client) == process;
-  }));
+  inputs -= static_cast<uint16_t>(
+      std::erase_if(inputs_, [&](const PendingInput& input) { return loop_.is_of(input, process, slot); }));
 }
 
 void Inbox::drain(ProcessId process) {

@@ -23,10 +23,9 @@ class CrashWatch final : public Observer {
       recovery = load_run_.scheduler.now() - crash_.value_or(load_run_.scheduler.now());
       return load_run_.world.kernel.stop();
     }
-    const std::vector<Event>& events = load_run_.world.kernel.events();
-    const auto strike = std::ranges::find(events, Event::Kind::Inject, &Event::kind);
-    load_run_.scheduler.move(id_at<EventId>(static_cast<size_t>(strike - events.begin())),
-                             {0ms, load_run_.world.setup.workload.work.high});
+    const EventId crash =
+        load_run_.world.kernel.find_if([](const Event& pending) { return pending.kind == Event::Kind::Inject; });
+    load_run_.scheduler.move(crash, {0ms, load_run_.world.setup.workload.work.high});
     load_run_.scheduler.move(load_run_.world.workload.contender(kHeir).next, Range(0ms));
   }
 
