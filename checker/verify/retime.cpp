@@ -9,7 +9,7 @@ namespace locklab {
 namespace {
 
 /// Follows a schedule, and notes its events and choices as moves.
-class MoveTaker final : public ReplayScheduler {
+class MoveRecorder final : public ReplayScheduler {
  public:
   EventId next() override {
     const EventId event = ReplayScheduler::next();
@@ -29,11 +29,11 @@ class MoveTaker final : public ReplayScheduler {
 
 std::vector<Retimed::Fired> events_of(const Setup& setup, const Schedule& schedule) {
   WorldSymbols symbols;
-  MoveTaker taker;
-  World world(setup, symbols, taker);
-  taker.follow(schedule);
-  play(world, taker, [](EventId) {});
-  return std::move(taker.fired);
+  MoveRecorder recorder;
+  World world(setup, symbols, recorder);
+  recorder.follow(schedule);
+  play(world, recorder, [](EventId) {});
+  return std::move(recorder.fired);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "checker/verify/snapshot.hpp"
+#include "checker/verify/normaliser.hpp"
 
 namespace locklab {
 

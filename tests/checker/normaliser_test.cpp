@@ -1,4 +1,4 @@
-#include "checker/verify/snapshot.hpp"
+#include "checker/verify/normaliser.hpp"
 #include "support/support.hpp"
 
 namespace locklab::test {

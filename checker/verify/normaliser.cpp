@@ -1,4 +1,4 @@
-#include "checker/verify/snapshot.hpp"
+#include "checker/verify/normaliser.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
