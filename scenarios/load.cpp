@@ -9,6 +9,7 @@
 #include "results/json.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/read.hpp"
+#include "sim/properties/property.hpp"
 
 namespace locklab {
 namespace {
@@ -70,6 +71,14 @@ void apply_setting(Document& document, const std::string& setting) {
   document.set(key, is_json ? Document::parse(text, origin).root() : Json(text), origin);
 }
 
+/// A property that decides when rounds start stays, or the others would be judged in another world.
+void replace_checks(Document& document, std::vector<std::string> checks) {
+  for (const Property property : with_need(&Needs::steering, read_listed_checks(document)).list()) {
+    if (std::ranges::count(checks, name_of(property)) == 0) checks.push_back(name_of(property));
+  }
+  document.set("check", checks, "--check");
+}
+
 Document find_scenario(const std::string& name) {
   if (name.empty()) return Document::parse("{}", "the reference world");
   std::error_code unreadable;
@@ -97,7 +106,7 @@ Document with_overrides(Document document, const Overrides& overrides) {
   Field(document).find("protocol");  // refuses a document that is no object
   if (!overrides.protocol.empty()) swap_protocol(document, overrides.protocol);
   for (const std::string& setting : overrides.settings) apply_setting(document, setting);
-  if (!overrides.checks.empty()) document.set("check", overrides.checks, "--check");
+  if (!overrides.checks.empty()) replace_checks(document, overrides.checks);
   return document;
 }
 

@@ -195,6 +195,10 @@ void read_faults(const Field& faults, Setup& setup) {
   }
 }
 
+std::vector<Field> one_or_many(const Field& list) {
+  return list.json().is_string() ? std::vector{list} : list.items();
+}
+
 void read_check(const std::optional<Field>& list, Setup& setup) {
   if (!list) {
     for (const Property property : each<Property>()) {
@@ -203,7 +207,7 @@ void read_check(const std::optional<Field>& list, Setup& setup) {
     }
     return;
   }
-  for (const Field& item : list->json().is_string() ? std::vector{*list} : list->items()) {
+  for (const Field& item : one_or_many(*list)) {
     const auto property = item.name<Property>("property");
     if (const std::string lack = spec_of(property).refusal(setup); !lack.empty())
       item.fail(name_of(property) + " " + lack);
@@ -256,6 +260,14 @@ Protocol read_protocol(const Document& document) {
   if (lua) return protocols::lua_lock(name ? printable(shortened(trimmed(name->text()), 100)) : "lua", lua->text());
   if (name && is_lua_file(name->text())) name->fail(R"(the lock's source is missing; it belongs under "lua")");
   return name ? name->parsed(protocols::named) : protocols::named("lua-release");
+}
+
+Properties read_listed_checks(const Document& document) {
+  Properties listed;
+  if (const auto list = Field(document).find("check")) {
+    for (const Field& item : one_or_many(*list)) listed.add(item.name<Property>("property"));
+  }
+  return listed;
 }
 
 Scenario read_scenario(const Document& document, const Protocol* own) {

@@ -11,6 +11,8 @@ Scenario read_scenario(const Document& document, const Protocol* own = nullptr);
 
 /// It reads no file: a lock in Lua has its source under "lua".
 Protocol read_protocol(const Document& document);
+/// Those that the document lists under "check", and not the default ones.
+Properties read_listed_checks(const Document& document);
 bool is_lua_file(const std::string& protocol);
 
 }  // namespace locklab

@@ -8,6 +8,7 @@
 
 namespace locklab {
 
+/// A Setup, with what only the file says: its title, its expectation, and how its settings were given.
 struct Scenario {
   std::string title;
   std::string about;

@@ -39,9 +39,6 @@ std::vector<OpenCell> questions_of(const Grid& grid) {
       }
       for (const Property property : check.list()) {
         overrides.checks = {name_of(property)};
-        for (const Property steering : with_need(&Needs::steering, check).list()) {
-          if (steering != property) overrides.checks.push_back(name_of(steering));
-        }
         questions.push_back({{.row = row,
                               .column = column,
                               .property = property,

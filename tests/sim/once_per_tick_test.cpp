@@ -1,4 +1,5 @@
 #include "checker/verify/verify.hpp"
+#include "scenarios/write.hpp"
 #include "support/support.hpp"
 
 namespace locklab::test {
@@ -60,6 +61,10 @@ TEST_CASE("another property is proved with the rounds at their ticks too") {
   CHECK(verify(parse_scenario("{}", overrides)).verdict() == Verdict::Inconclusive);
   overrides.checks.emplace_back("once-per-tick");
   CHECK(verify(parse_scenario("{}", overrides)).properties.at(Property::MutualExclusion) == Verdict::Violated);
+
+  const std::string saved = write_scenario(parse_scenario("{}", overrides));
+  const Scenario narrowed = parse_scenario(saved, {.checks = {"mutual-exclusion"}});
+  CHECK(verify(narrowed).properties.at(Property::MutualExclusion) == Verdict::Violated);
 }
 
 TEST_CASE("once-per-tick needs a window of starts, and two clients") {
