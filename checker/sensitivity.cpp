@@ -4,6 +4,7 @@
 
 #include "checker/replay/replay.hpp"
 #include "checker/search/campaign.hpp"
+#include "checker/shrink/simplest.hpp"
 #include "checker/variants.hpp"
 #include "scenarios/form.hpp"
 
@@ -14,14 +15,18 @@ namespace {
 constexpr Budget kForMore{.runs = 3'000, .events = 150'000};
 constexpr Budget kForANewOne{.runs = 600, .events = 30'000};
 
-std::optional<Property> first_broken(const Setup& setup, const Budget& budget, const Control& control) {
+std::optional<Finding> first_finding(const Setup& setup, const Budget& budget, const Control& control) {
   if (control.is_interrupted()) return std::nullopt;
   try {
-    const std::optional<Finding> found = run_campaign(setup, budget, control).first;
-    return found ? std::optional(found->property) : std::nullopt;
+    return run_campaign(setup, budget, control).first;
   } catch (const std::runtime_error&) {
     return std::nullopt;  // the pass stands, even if a wider world leads the lock to what is not modelled
   }
+}
+
+std::optional<Property> first_broken(const Setup& setup, const Budget& budget, const Control& control) {
+  const std::optional<Finding> found = first_finding(setup, budget, control);
+  return found ? std::optional(found->property) : std::nullopt;
 }
 
 /// The rest of a harsh world only makes a break by one fault rarer, so the fault is tried alone first.
@@ -88,13 +93,21 @@ void check_other_token_order(Result& result, const Scenario& scenario, const Con
   Setup reversed = scenario.setup;
   reversed.reverses_tokens = true;
   while (!(reversed.check = result.passes()).empty()) {
-    const std::optional<Property> broken = first_broken(reversed, kForMore, control);
-    if (!broken) return;
+    const std::optional<Finding> found = first_finding(reversed, kForMore, control);
+    if (!found) return;
+    const Property broken = found->property;
+    // A short search may have missed a break that has nothing to do with the order.
+    if (replay(scenario, found->schedule).properties.at(broken) == Verdict::Violated) {
+      if (result.verdict() != Verdict::Violated)
+        show_simplest(result, {scenario, found->schedule, broken}, control);
+      result.properties[broken] = Verdict::Violated;
+      continue;
+    }
     withhold_passes(result,
                     fmt::format("{} is broken if the clients' tokens sort the other way round, as random ones may; "
                                 "swap the clients' names to see it",
-                                name_of(*broken)),
-                    {*broken});
+                                name_of(broken)),
+                    {broken});
   }
 }
 

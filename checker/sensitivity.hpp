@@ -12,7 +12,7 @@ namespace locklab {
 std::vector<std::string> what_would_break(const Scenario& scenario, const Control& control);
 
 /// Real tokens are random, and ours sort by their clients' names. Where clients differ, that could hide a break, so
-/// this withholds each pass that the other order breaks.
+/// this withholds each pass that only the other order breaks.
 void check_other_token_order(Result& result, const Scenario& scenario, const Control& control);
 
 /// The first of the checked properties that a client could break by starting outside the stated windows.

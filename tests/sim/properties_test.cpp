@@ -202,6 +202,14 @@ TEST_CASE("a pass does not rest on the order of the clients' tokens") {
   CHECK(searched(scenario, 1'000) == Verdict::Inconclusive);
 }
 
+TEST_CASE("the order of tokens is not blamed for a break that a short search has missed") {
+  const std::string lease = acquiring(R"(return c:call("SET", c.key, "x", "NX", "PX", 10000) == "OK")");
+  const Scenario scenario =
+      lua_world(lease, R"(clients=[{"start":"0s..1s"},{"start":"0s..9.951s"}])", "once-per-tick");
+  REQUIRE(verify(scenario).verdict() == Verdict::Violated);
+  for (const uint64_t runs : {1U, 5U, 25U}) CHECK(searched(scenario, runs) != Verdict::Inconclusive);
+}
+
 TEST_CASE("a failover to the freshest replica keeps what one replica has acknowledged") {
   CHECK(proof_of(load_scenario("one-ack-of-two", {.settings = {"faults.failover.promotes=freshest"}})) ==
         Verdict::Safe);
