@@ -60,6 +60,7 @@ void Causality::tie(const TraceEvent& event, Step& step, const Table<StepId, Ste
     case Kind::Sent: return on_sent(event, step, id);
     case Kind::Heard:
     case Kind::PushLost:
+      invariant(!pushes_[{event.client, event.slot}].empty(), "what is heard was published");
       take_answer(pushes_[{event.client, event.slot}].front());
       return pushes_[{event.client, event.slot}].pop_front();
     case Kind::Blocked:

@@ -164,7 +164,7 @@ void Narrator::observe(const TraceEvent& event) {
     case TraceEvent::Kind::CopySent:
       return causality_.note_copy_sent(event.store, id_at<StepId>(trace_.steps.size()));
     case TraceEvent::Kind::Pushed: return causality_.note_push(event, id_at<StepId>(trace_.steps.size()));
-    case TraceEvent::Kind::Unsubscribed: return causality_.forget_pushes(event);
+    case TraceEvent::Kind::Unsubscribed: return event.amount != 0 ? causality_.forget_pushes(event) : void();
     case TraceEvent::Kind::TaskBegan: return wording_.note_task(event);
     case TraceEvent::Kind::Violation: return on_broken(event);
     case TraceEvent::Kind::Acquired: return add_outcome(StepKind::Acquire, event);

@@ -11,8 +11,7 @@ void ConnectionPool::observe(const TraceEvent& event) {
     if (auto subscriber = subscribers_.extract({event.client, event.slot}))
       subscriber.mapped().connection->hang_up();
   }
-  // Signing in is a command, and a WAIT on Redis 7.0 awaits every write before its connection's last command.
-  if (event.kind == Kind::Blocked) connection_of(event);
+
   if (event.kind == Kind::Disconnected) {
     if (auto connection = connections_.extract(whose(event))) connection.mapped()->hang_up();
   }
@@ -42,7 +41,10 @@ Connection& ConnectionPool::connection_of(const TraceEvent& event) {
     if (auto nameless = connections_.extract({event.store, event.client, event.slot, ""}))
       connection = std::move(nameless.mapped());
   }
-  if (!connection) connection = connect_(event.store);
+  if (!connection) {
+    connection = connect_(event.store);
+    unused_.insert(connection.get());
+  }
   return *connection;
 }
 
@@ -68,6 +70,7 @@ Value ConnectionPool::send(const TraceEvent& executed, const Command& command) {
                        as_shown(connection_of(executed).run(chore)));
   }
   if (executed.effect->subscribes != kNo<KeyId>) return subscribe(executed, command);
+  unused_.erase(&connection_of(executed));
   if (!world_.setup.server().own_wait(world_.symbols.commands[executed.command]))
     return connection_of(executed).run(command);
   return connection_of(executed).run_at_once(command, world_.symbols.values[executed.value]);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include "real/lockstep/comparison.hpp"
 #include "real/redis/connection.hpp"
 
 namespace locklab {
 
-/// The real connections of a run's clients: one for each task and server, and one for each subscription.
+/// The real connections of a run's clients: one for each task and server, and one for each subscription. It sends
+/// each command on the right one, and hands the reply to `Comparison`.
 class ConnectionPool {
  public:
   ConnectionPool(World& world, Comparison& comparison, std::function<std::unique_ptr<Connection>(StoreId)> connect)
@@ -20,6 +22,8 @@ class ConnectionPool {
   void check_messages(StoreId store);
   /// The connection of the task that the event is about.
   Connection& connection_of(const TraceEvent& event);
+  /// Whether that connection has done nothing yet but sign in.
+  bool is_unused(const TraceEvent& event) { return unused_.contains(&connection_of(event)); }
 
  private:
   struct Subscriber {
@@ -35,6 +39,7 @@ class ConnectionPool {
   Comparison& comparison_;
   std::function<std::unique_ptr<Connection>(StoreId)> connect_;
   std::map<std::tuple<StoreId, ClientId, Slot, std::string>, std::unique_ptr<Connection>> connections_;
+  std::set<const Connection*> unused_;
   std::map<std::pair<ClientId, Slot>, Subscriber> subscribers_;
   /// What the model has published, and the real server is about to.
   std::vector<TraceEvent> pushes_;

@@ -67,6 +67,13 @@ class Lockstep final : public Observer {
     const Command& command = world_.symbols.commands[executed.command].words;
     if (replicas != nullptr && (lower_case(command[0]) == "wait" || lower_case(command[0]) == "info"))
       replicas->acknowledge();
+    // On Redis 7.0 a WAIT awaits every write before its connection's last command, and here AUTH is one.
+    if (replicas != nullptr && lower_case(command[0]) == "wait" && replicas->awaits_all_writes() &&
+        pool_.is_unused(executed)) {
+      comparison_.remark(executed.store,
+                         "locklab's own AUTH would change the reply to a new connection's WAIT (not sent)");
+      return world_.symbols.values[executed.value];
+    }
     try {
       Value real = pool_.run(executed, command);
       for (const KeyId key : comparison_.keys_of(executed)) check_key(executed.store, key, reading);

@@ -2,7 +2,7 @@
 
 namespace locklab {
 
-StockReplies::StockReplies(Symbols& symbols)
+ClientReplies::ClientReplies(Symbols& symbols)
     : timeout(symbols.values.id_of(Value::error("timeout"))),
       interrupted(symbols.values.id_of(Value::error("interrupted"))),
       down(symbols.values.id_of(Value::error("ERR the node is down"))),

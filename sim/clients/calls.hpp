@@ -8,8 +8,8 @@
 namespace locklab {
 
 /// The replies that no server model gives.
-struct StockReplies {
-  explicit StockReplies(Symbols& symbols);
+struct ClientReplies {
+  explicit ClientReplies(Symbols& symbols);
   void for_each_reference(auto& visit) { visit(timeout, interrupted, down, busy, reset, yes, no); }
 
   ValueId timeout, interrupted, down, busy, reset, yes, no;
@@ -30,12 +30,12 @@ class Calls final : public Callers, private Environment {
   /// The task's connections close. Its servers hear of that later.
   void disconnect(ProcessId process, Slot slot);
   void unsubscribe(ProcessId process, Slot slot);
-  /// The network resets a connection. Its server hears of that at once, and its task at its next reply.
-  void reset(ProcessId process, Slot slot, NodeId node);
+  /// The network resets a connection. `label` names the choice of what becomes of a message that is on its way.
+  void reset(ProcessId process, Slot slot, NodeId node, const ChoiceId& label);
   /// Takes a request that nobody waits for off its link.
   void withdraw(EventId request);
 
-  const StockReplies& replies() const { return replies_; }
+  const ClientReplies& replies() const { return replies_; }
   size_t remembered() const { return sorted_replies_.size(); }
   /// Before a garbage collection.
   void mark(SymbolMarks& marks);
@@ -75,13 +75,18 @@ class Calls final : public Callers, private Environment {
   void emit(TraceEvent::Kind kind, const Event& message, FaultKind fault = kNo<FaultKind>);
 
   // In connections.cpp: giving up, closing, and subscriptions.
+  bool keeps_calls_in_order() const;
   void on_give_up(const Event& event);
   void stop_waiting(ProcessId process, Slot slot, bool closes);
-  void abandon_timed_out(ProcessId process, Slot slot);
+  void stop_awaiting(EventId id, Event request);
+  Event closed(const Event& message) const;
+  void abandon_timed_out(ProcessId process, Slot slot, NodeSet nodes = ~NodeSet{});
   void post_one_way(const Event& message, Duration after = {});
   void on_disconnect(Event event, ChoiceId origin);
   void close_on_server(const Event& event);
   void on_push(Event push, ChoiceId origin);
+  void stop_listening(ProcessId process, Slot slot, bool by_its_task);
+  void drop_pushes(ProcessId process, Slot slot);
 
   Workload& workload_;
   Faults& faults_;
@@ -92,7 +97,7 @@ class Calls final : public Callers, private Environment {
   const bool merges_replies_;
   const bool has_delays_ = can_delay_messages(config);
   const bool has_call_faults_ = can_hit_calls(config);
-  StockReplies replies_;
+  ClientReplies replies_;
   Memo<SortedReplies> sorted_replies_;
 };
 

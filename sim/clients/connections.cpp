@@ -2,6 +2,11 @@
 
 namespace locklab {
 
+// Otherwise the call after one that has failed has a new connection, and may overtake it.
+bool Calls::keeps_calls_in_order() const {
+  return cluster_->server_faults.failure_model().resumes_sessions || config.is_format_1;
+}
+
 void Calls::on_give_up(const Event& event) {
   const ProcessId process = kernel.process_of(event.client);
   const bool is_timeout = event.kind == Event::Kind::Timeout;
@@ -10,9 +15,7 @@ void Calls::on_give_up(const Event& event) {
   if (!is_timeout) faults_.count(id_at<FaultKind>(event.detail));
   stop_waiting(process, event.slot, true);
   task.reset_at = 0;
-  // The next call has a new connection, and may overtake, unless the client keeps its calls in order.
-  if (!cluster_->server_faults.failure_model().resumes_sessions && !config.is_format_1)
-    abandon_timed_out(process, event.slot);
+  if (!keeps_calls_in_order()) abandon_timed_out(process, event.slot);
   cluster_->replication.disown_writes(process, event.slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = event.client, .slot = event.slot});
   for (; task.call.awaited > 0; --task.call.awaited)
@@ -29,8 +32,7 @@ void Calls::stop_waiting(ProcessId process, Slot slot, bool closes) {
     if ((event.kind != Event::Kind::Request && event.kind != Event::Kind::Reply) ||
         !kernel.is_of(event, process, slot))
       continue;
-    if (closes && (has_delays_ || cluster_->replication.tracks_wait()))
-      kernel.amend(id, event = event.with(Event::kClosed));
+    if (closes) kernel.amend(id, event = closed(event));
     if (!event.is_awaited()) continue;
     if (event.kind == Event::Kind::Reply) {
       kernel.drop(id);
@@ -38,11 +40,20 @@ void Calls::stop_waiting(ProcessId process, Slot slot, bool closes) {
       withdraw(id);
       emit(TraceEvent::Kind::RequestLost, event);
     } else {
-      event.status = RequestStatus::TimedOut;
-      kernel.amend(id, event.with(Event::kLosesReply, false));
-      ++tasks_.at(process, slot).timed_out;
+      stop_awaiting(id, event);
     }
   }
+}
+
+void Calls::stop_awaiting(EventId id, Event request) {
+  request.status = RequestStatus::TimedOut;
+  kernel.amend(id, request.with(Event::kLosesReply, false));
+  ++tasks_.of(request).timed_out;
+}
+
+// A mark that nothing will read would only split a proof's states.
+Event Calls::closed(const Event& message) const {
+  return has_delays_ || cluster_->replication.tracks_wait() ? message.with(Event::kClosed) : message;
 }
 
 void Calls::withdraw(EventId request) {
@@ -53,13 +64,13 @@ void Calls::withdraw(EventId request) {
 }
 
 // What the slot sends next has links of its own, so its old requests move, in order, behind those of earlier tasks.
-void Calls::abandon_timed_out(ProcessId process, Slot slot) {
+void Calls::abandon_timed_out(ProcessId process, Slot slot, NodeSet nodes) {
   uint16_t& timed_out = tasks_.at(process, slot).timed_out;
-  for (uint16_t place = 0; timed_out != 0; ++place) {
+  for (uint16_t place = 0, places = timed_out; timed_out != 0 && place < places; ++place) {
     for (const EventId id : ids(kernel.events())) {
       Event event = kernel.events()[id];
       if (event.kind != Event::Kind::Request || event.status != RequestStatus::TimedOut || event.place != place ||
-          !kernel.is_of(event, process, slot))
+          !kernel.is_of(event, process, slot) || (nodes & just(event.node)) == 0)
         continue;
       event.status = RequestStatus::TaskGone;
       event.place = kernel.links.count(event);
@@ -110,33 +121,48 @@ void Calls::close_on_server(const Event& event) {
   kernel.emit(closed);
 }
 
-void Calls::reset(ProcessId process, Slot slot, NodeId node) {
+// The two ends need not hear of a reset together, so whatever is on its way then may yet arrive.
+void Calls::reset(ProcessId process, Slot slot, NodeId node, const ChoiceId& label) {
   invariant(can_reset_connections(config), "a fault that resets a connection says so in its FaultSpec");
+  const auto arrives = [&] { return kernel.choose(2, label.about(ChoiceKind::Side)) == 1; };
   Task& task = tasks_.at(process, slot);
   if (task.kind == Task::Kind::Subscription) {
-    unsubscribe(process, slot);
-    task.pushes = 0;
+    stop_listening(process, slot, false);
+    if (task.pushes != 0 && !arrives()) drop_pushes(process, slot);
     return;
   }
-  const EventId reply = kernel.find_if([&](const Event& event) {
-    return event.kind == Event::Kind::Reply && event.node == node && kernel.is_of(event, process, slot);
+  const EventId id = kernel.find_if([&](const Event& event) {
+    return (event.kind == Event::Kind::Request || event.kind == Event::Kind::Reply) && event.is_awaited() &&
+           event.node == node && kernel.is_of(event, process, slot);
   });
-  if (reply == kNo<EventId>) {
+  const Event::Kind on_its_way = id == kNo<EventId> ? Event::Kind::None : kernel.events()[id].kind;
+  const Event error{.kind = Event::Kind::Reply,
+                    .node = node,
+                    .slot = slot,
+                    .client = task.client,
+                    .detail = index(task.call.ignores_reply ? kNo<ValueId> : replies_.reset)};
+  const bool is_request_late = on_its_way == Event::Kind::Request && arrives();
+  if (is_request_late) {
+    stop_awaiting(id, closed(kernel.events()[id]));
+    if (!keeps_calls_in_order()) abandon_timed_out(process, slot, just(node));
+    kernel.post(error, {0ms, config.network.latency.high}, label.about(ChoiceKind::Aftermath));
+  } else if (on_its_way == Event::Kind::Reply && !arrives()) {
+    Event reply = kernel.events()[id];
+    reply.detail = error.detail;
+    kernel.amend(id, reply);
+  } else {
     task.reset_at |= just(node);
     cluster_->backend.fail(task.client, slot, node);
-  } else if (!task.call.ignores_reply) {
-    Event error = kernel.events()[reply];
-    error.detail = index(replies_.reset);
-    kernel.amend(reply, error);
   }
   cluster_->replication.disown_writes(process, slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = task.client, .slot = slot});
-  if (!task.is_heartbeat && task.own_command != kNo<CommandId>)
-    close_on_server({.kind = Event::Kind::Disconnect,
-                     .node = node,
-                     .slot = slot,
-                     .client = task.client,
-                     .detail = index(task.own_command)});
+  if (task.is_heartbeat || task.own_command == kNo<CommandId>) return;
+  const Event closing{.kind = Event::Kind::Disconnect,
+                      .node = node,
+                      .slot = slot,
+                      .client = task.client,
+                      .detail = index(task.own_command)};
+  is_request_late ? post_one_way(closing, config.network.latency.high) : close_on_server(closing);
 }
 
 void Calls::push(const Listener& listener, ValueId message) {
@@ -161,13 +187,23 @@ void Calls::on_push(Event push, ChoiceId origin) {
 }
 
 void Calls::unsubscribe(ProcessId process, Slot slot) {
-  const Task& subscription = tasks_.at(process, slot);
-  kernel.emit({.kind = TraceEvent::Kind::Unsubscribed, .client = subscription.client, .slot = slot});
+  stop_listening(process, slot, true);
+  if (tasks_.at(process, slot).pushes != 0) drop_pushes(process, slot);
+}
+
+void Calls::stop_listening(ProcessId process, Slot slot, bool by_its_task) {
+  kernel.emit({.kind = TraceEvent::Kind::Unsubscribed,
+               .client = tasks_.at(process, slot).client,
+               .slot = slot,
+               .amount = by_its_task ? 1 : 0});
   cluster_->channels.unsubscribe_if(
       [&](const Listener& listener) { return kernel.is_of(listener, process, slot); });
-  if (subscription.pushes != 0)
-    kernel.drop_if(
-        [&](const Event& event) { return event.kind == Event::Kind::Push && kernel.is_of(event, process, slot); });
+}
+
+void Calls::drop_pushes(ProcessId process, Slot slot) {
+  tasks_.at(process, slot).pushes = 0;
+  kernel.drop_if(
+      [&](const Event& event) { return event.kind == Event::Kind::Push && kernel.is_of(event, process, slot); });
 }
 
 }  // namespace locklab

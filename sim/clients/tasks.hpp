@@ -22,7 +22,9 @@ class Tasks final : public ClientDriver, public ClientTarget, private Environmen
   void on_pause(ProcessId process) override;
   void kill(ProcessId process) override;
   std::vector<Slot> connections(ProcessId process, NodeId node) override;
-  void reset_connection(ProcessId process, Slot slot, NodeId node) override { calls_.reset(process, slot, node); }
+  void reset_connection(ProcessId process, Slot slot, NodeId node, const ChoiceId& label) override {
+    calls_.reset(process, slot, node, label);
+  }
 
  private:
   // In tasks.cpp: actions, and the life of a task.

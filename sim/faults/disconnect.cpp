@@ -19,7 +19,11 @@ class Disconnect final : public Injector {
     if (one != 0) connections = {connections[one - 1]};
     kernel.emit(
         {.kind = TraceEvent::Kind::Injected, .client = kernel.first_client(process), .node = node, .fault = kind});
-    for (const Slot connection : connections) clients.reset_connection(process, connection, node);
+    for (const Slot connection : connections) {
+      ChoiceId its_own = label;
+      its_own.item = static_cast<uint16_t>(index(connection));
+      clients.reset_connection(process, connection, node, its_own);
+    }
     return true;
   }
 };

@@ -22,7 +22,7 @@ class ClientTarget {
   virtual std::vector<Slot> connections(ProcessId /*process*/, NodeId /*node*/) {
     refuse_fault("reset a connection");
   }
-  virtual void reset_connection(ProcessId /*process*/, Slot /*slot*/, NodeId /*node*/) {}
+  virtual void reset_connection(ProcessId /*process*/, Slot /*slot*/, NodeId /*node*/, const ChoiceId& /*label*/) {}
 };
 
 class ServerTarget {

@@ -31,6 +31,7 @@ struct TraceEvent {
     PushDelayed,
     PushLost,
     Heard,
+    /// `amount` is 1 if its task has closed it. After a reset, earlier messages may still be heard.
     Unsubscribed,
     /// A server finds a connection closed. `amount` is 1 if that frees a lock.
     Disconnected,

@@ -29,6 +29,57 @@ TEST_CASE("after a disconnect the next call fails and does nothing, and a reply 
                  "redis runs A's SET: OK\n15 a connection from A to redis is reset\n20 A gets an error");
 }
 
+TEST_CASE("a reply that is on its way may outrun the news of a disconnect") {
+  // The server frees the row, and the confirmation that it has already sent still arrives.
+  const std::string confirming = R"lua(
+    local select = "SELECT n FROM l WHERE n = ? FOR UPDATE NOWAIT"
+    return {
+      servers = { kind = "sql", schema = "CREATE TABLE l (n VARCHAR(64) PRIMARY KEY); INSERT INTO l (n) VALUES (?)" },
+      acquire = function(c) return c:call("BEGIN") ~= nil and c:call(select, c.key) ~= nil end,
+      confirm = function(c) return c:call(select, c.key) ~= nil end,
+      release = function(c) c:call("COMMIT") end,
+    })lua";
+  const Scenario scenario = lua_world(confirming, "resource.stock=5 faults.disconnect.count=1", "no-lost-update");
+  CHECK(verify(scenario, {.method = {.searches = false}}).verdict() == Verdict::Violated);
+  CHECK(searched(scenario, 200'000) == Verdict::Violated);
+}
+
+TEST_CASE("a request that is on its way may land after its sender has seen the disconnect") {
+  const std::string cleaning_up = R"lua(
+    local function remove(c) return c:call("DEL", c.key) or c:call("DEL", c.key) end
+    return {
+      acquire = function(c)
+        local reply, failure = c:call("SET", c.key, c.id, "NX")
+        if failure then remove(c) end
+        return reply == "OK"
+      end,
+      release = remove,
+    })lua";
+  const Scenario scenario = lua_world(cleaning_up, "faults.disconnect.count=1", "no-deadlock");
+  CHECK(verify(scenario, {.method = {.searches = false}}).verdict() == Verdict::Violated);
+  CHECK(searched(scenario, 20'000) == Verdict::Violated);
+}
+
+TEST_CASE("a message that is on its way to a subscriber may outrun a disconnect") {
+  // A client gets in only if it hears the first message after the server has dropped its subscription.
+  const std::string source = acquiring(R"lua(
+    local news = c:subscribe(c.id)
+    c:call("PUBLISH", c.id, "first")
+    return news ~= nil and c:call("PUBLISH", c.id, "second") == 0 and not news:wait(1) and news:wait(1000) == "first")lua");
+  CHECK(verify(lua_world(source, "faults.disconnect.count=2", "mutual-exclusion")).verdict() == Verdict::Violated);
+}
+
+TEST_CASE("a paused subscriber still hears what had reached it before a disconnect") {
+  const std::string source = acquiring(R"lua(
+    local news = c:subscribe("news")
+    c:call("PUBLISH", "news", "hello")
+    return news:wait(10000) == "hello")lua");
+  const std::string told = story(lua_world(
+      source,
+      R"(clients=1 workload.start=0s network.latency=10ms faults.pause={"at":"25ms","min":"1s","max":"1s"} faults.disconnect.at=500ms)"));
+  CHECK_MENTIONS(told, "1025 A gets the message");
+}
+
 TEST_CASE("leases and sessions outlive a disconnect") {
   const std::string protocol = GENERATE("watchdog", "zookeeper", "etcd", "sql-table");
   const std::string count = protocol == "watchdog" ? "1" : "2";
@@ -59,7 +110,7 @@ TEST_CASE("a disconnect takes a subscription with it") {
     c:sleep(1000)
     c:call("PING")
     c:call("PUBLISH", "news", "hello")
-    return news:wait(1000) ~= nil)lua");
+    return news:wait(1000) == "hello")lua");
   CHECK_MENTIONS(story(lua_world(source, "clients=1 workload.start=0s")), "gets the message");
   CHECK_MENTIONS(story(lua_world(source, "clients=1 workload.start=0s faults.disconnect.at=500ms")), "PUBLISH: 0");
 }
@@ -76,6 +127,18 @@ TEST_CASE("disconnects agree with real servers") {
   const Result result = search_live(protocol.empty() ? lua_world(watching, settings, "owner-release")
                                                      : world(protocol, settings, "owner-release"),
                                     {}, {.runs = 40});
+  CHECK_FALSE(result.live->mismatch.has_value());
+  CHECK(result.live->commands > 100);
+}
+
+TEST_CASE("a live run does not blame the model for what its own signing in does to WAIT") {
+  const std::string waiting_again = acquiring(R"lua(
+    c:call("SET", c.key, c.id)
+    return (c:call("WAIT", 1, 500) or c:call("WAIT", 1, 500)) == 1)lua");
+  const Result result = search_live(
+      lua_world(waiting_again, "clients=3 servers.replicas=1 workload.start=0s..100ms faults.disconnect.count=3",
+                "no-deadlock"),
+      {}, {.runs = 60});
   CHECK_FALSE(result.live->mismatch.has_value());
   CHECK(result.live->commands > 100);
 }
