@@ -96,11 +96,11 @@ Exit merge(const Shards& shards, const Options& options, Console& console) {
   return options.expect || exit == Exit::Inconclusive ? exit : answered;
 }
 
-void reconsider_if_old(Result& result, const SavedRun& run, const Overrides& changes) {
+void note_old_false_alarm(Result& result, const SavedRun& run, const Overrides& changes) {
   const bool is_as_saved = changes.protocol.empty() && changes.settings.empty();
   if (run.scenario.setup.is_format_1 && is_as_saved && run.shown && result.properties.contains(*run.shown) &&
       result.reason.empty()) {
-    reconsider(result, run.scenario, run.schedule, *run.shown);
+    note_if_no_longer_broken(result, run.scenario, run.schedule, *run.shown);
   }
 }
 
@@ -156,7 +156,7 @@ Exit run_replay(const Options& options, Console& console) {
   const SavedRun saved = load_trace(options.input, options.overrides);
   Result result = options.is_live ? replay_live(saved, options.live, console.control(options))
                                   : replay(saved.scenario, saved.schedule, saved.shown);
-  reconsider_if_old(result, saved, options.overrides);
+  note_old_false_alarm(result, saved, options.overrides);
   return conclude(std::move(result), saved.scenario, options, console);
 }
 
@@ -176,7 +176,7 @@ Exit run_report(const Options& options, Console& console) {
   std::vector<Result> results;
   results.reserve(runs.size());
   for (const SavedRun& run : runs) results.push_back(replay(run.scenario, run.schedule, run.shown));
-  reconsider_if_old(results.front(), runs.front(), {});
+  note_old_false_alarm(results.front(), runs.front(), {});
   if (results.size() == 1) add_remedies(results.front(), runs.front().scenario, options, console);
   present(std::move(results), options, console);
   return Exit::Passed;

@@ -39,7 +39,7 @@ Result play_once(const SavedRun& run, const LiveOptions& options, const Control&
 Result without_verdict(const SavedRun& run, const std::string& reason) {
   Result result = blank_result(run.scenario, Verdict::NotFound);
   ReplayHarness harness(run.scenario);
-  result.trace = replay(harness, tidied(harness, run.schedule), run.shown).trace;
+  result.trace = replay(harness, as_played(harness, run.schedule), run.shown).trace;
   withhold_passes(result, reason);
   return result;
 }

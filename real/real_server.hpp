@@ -61,7 +61,7 @@ class RealServer {
   virtual bool is_running() const = 0;
   [[noreturn]] virtual void fail(const std::string& cause) const = 0;
   /// The process has died. Whatever the client library does for it by itself must stop.
-  virtual void forsake(ProcessId /*process*/) {}
+  virtual void on_client_death(ProcessId /*process*/) {}
 
   // On the schedule's clock, as far as the kind of server allows. Times are since 1970.
   virtual void set_clock(Duration /*reading*/) {}

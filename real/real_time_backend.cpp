@@ -86,7 +86,7 @@ void RealTimeBackend::observe(const TraceEvent& event) {
   if (event.kind == TraceEvent::Kind::Disconnected)
     dismiss_on_all_nodes(world_.symbols.commands[event.command].connection);
   if (event.kind != TraceEvent::Kind::Crashed) return;
-  for (const auto& server : servers_) server->forsake(world_.kernel.process_of(event.client));
+  for (const auto& server : servers_) server->on_client_death(world_.kernel.process_of(event.client));
 }
 
 bool RealTimeBackend::wait(std::chrono::nanoseconds patience) {

@@ -78,7 +78,7 @@ class InjectionWatch {
 
 }  // namespace
 
-Schedule tidied(ReplayHarness& harness, const Schedule& schedule) {
+Schedule as_played(ReplayHarness& harness, const Schedule& schedule) {
   InjectionWatch watch(harness);
   harness.scheduler.follow(schedule);
   play(harness.world, watch, [&](EventId) { watch.after_event(); });
@@ -150,7 +150,8 @@ Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Pr
   return result;
 }
 
-void reconsider(Result& result, const Scenario& scenario, const Schedule& schedule, Property recorded) {
+void note_if_no_longer_broken(Result& result, const Scenario& scenario, const Schedule& schedule,
+                              Property recorded) {
   if (result.properties.at(recorded) != Verdict::Violated) {
     result.warnings.push_back(
         fmt::format("the trace records a break of {}, which was a false alarm of the release that saved it",

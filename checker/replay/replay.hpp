@@ -24,10 +24,11 @@ Result replay(ReplayHarness& harness, const Schedule& schedule, std::optional<Pr
 Result replay(const Scenario& scenario, const Schedule& schedule, std::optional<Property> shown = {});
 
 /// For the replay of a trace of format 1, unchanged: says so if what it records is no violation any more.
-void reconsider(Result& result, const Scenario& scenario, const Schedule& schedule, Property recorded);
+void note_if_no_longer_broken(Result& result, const Scenario& scenario, const Schedule& schedule,
+                              Property recorded);
 
 /// The schedule as the run takes it, less the faults that find nothing to hit.
-Schedule tidied(ReplayHarness& harness, const Schedule& schedule);
+Schedule as_played(ReplayHarness& harness, const Schedule& schedule);
 
 /// A result with nothing in it yet but what the scenario says.
 Result blank_result(const Scenario& scenario, Verdict verdict);

@@ -1,16 +1,12 @@
 #include "real/redis/node.hpp"
 
+#include "sim/cluster/cluster.hpp"
 #include "sim/kernel/clocks.hpp"
 
 namespace locklab {
 
 RedisNode::RedisNode(const Setup& setup, NodeId node, const std::string& program, ClockMode mode)
-    : setup_(setup),
-      node_(node),
-      mode_(mode),
-      persistence_(setup.faults[FaultKind::Restart].is_on() ? setup.faults[FaultKind::Restart].persistence
-                                                            : Persistence::None),
-      site_(program) {
+    : setup_(setup), node_(node), mode_(mode), persistence_(persistence_in(setup)), site_(program) {
   start_machines();
 }
 

@@ -205,7 +205,7 @@ class ZooKeeper final : public SingleProcessServer {
     SingleProcessServer::kill();
   }
 
-  void forsake(ProcessId process) override {
+  void on_client_death(ProcessId process) override {
     const std::scoped_lock guard(mutex_);
     for (const auto& [name, session] : sessions_) {
       if (session->process == process) session->cut_off(dead_end_);

@@ -2,14 +2,14 @@
 
 namespace locklab {
 
-// A scenario gives the servers' persistence and lag under the faults that show them. Only this file knows that.
-
-namespace {
+// A scenario gives the servers' persistence and lag under the faults that show them.
 
 Persistence persistence_in(const Config& config) {
   const Fault& restart = config.faults[FaultKind::Restart];
   return restart.is_on() ? restart.persistence : Persistence::None;
 }
+
+namespace {
 
 /// With no persistence there is no disk, and with "always" it is never behind the primary.
 bool has_lagging_disk(const Config& config) {

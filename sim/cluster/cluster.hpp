@@ -20,4 +20,7 @@ struct Cluster {
   ServerFaults server_faults;
 };
 
+/// What the servers save, for a restart to find.
+Persistence persistence_in(const Config& config);
+
 }  // namespace locklab

@@ -51,13 +51,14 @@ struct SymbolMarks {
   }
 };
 
-/// Gives `visitor` those of the record's references that it takes.
+/// Gives `visitor` those of the record's references that it takes. A bare id is its own reference.
 template <class Record, class Visitor>
 void visit_references(Record& record, Visitor& visitor) {
   const auto visit_one = [&]<class Reference>(Reference&& reference) {
     if constexpr (std::is_invocable_v<Visitor&, Reference>) visitor(reference);
   };
   const auto visit = [&](auto&&... references) { (visit_one(references), ...); };
+  if constexpr (std::is_enum_v<Record>) visit(record);
   if constexpr (requires { record.for_each_reference(visit); }) record.for_each_reference(visit);
 }
 

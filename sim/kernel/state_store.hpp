@@ -15,7 +15,8 @@ struct Records : std::span<T> {
 };
 
 /// All that the rest of a run depends on. Each part of the simulation keeps its share here, as small integers with
-/// no padding, no pointers and no times, so that a proof can copy, compare and hash the whole as bytes.
+/// no padding, no pointers and no reading of a clock, so that a proof can copy, compare and hash the whole as
+/// bytes.
 class StateStore {
  public:
   /// With `per_node`, there are so many in a row for each node.
@@ -24,7 +25,7 @@ class StateStore {
     const std::span records(static_cast<T*>(reserve(count * sizeof(T), alignof(T))), count);
     std::ranges::uninitialized_fill(records, first);
     auto part = std::make_unique<PartOf<std::span<T>>>(records, per_node);
-    if (std::is_class_v<T> || per_node != 0) parts_.push_back(std::move(part));
+    if (!std::is_arithmetic_v<T> || per_node != 0) parts_.push_back(std::move(part));
     return {records};
   }
   template <class T>

@@ -8,7 +8,8 @@ namespace locklab {
 
 /// What a property needs of a run. The reductions and the reports ask this, and name no property.
 struct Needs {
-  /// It is judged when the recovery time runs out, so a proof must keep that timer.
+  /// It is judged when the recovery time runs out and never later, so a proof keeps that timer and may end there.
+  /// Reading `config.recovery_time()` is no reason to set this.
   bool recovery_time = false;
   /// It is judged by how a run ends. So one client can break it, and a later round can hide a break.
   bool end_of_run = false;

@@ -18,7 +18,8 @@ class RunEnd final : private Environment, private Observer {
   RunEnd(const Environment& environment, Workload& workload, Options options);
   void begin() { lingerings_ = 0; }
 
-  /// While a monitor has a timer running, the recovery time does not end the run.
+  /// While a monitor has a timer running, the recovery time does not end the run, unless a client is stuck in
+  /// acquire. `Kernel::begin_busy` is for what stops the recovery time itself.
   void keep_open() { ++state_.open_timers; }
   void let_close() { --state_.open_timers; }
 

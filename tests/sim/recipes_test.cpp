@@ -19,7 +19,7 @@ TEST_CASE("the manual's property is broken just when a client gives up") {
   World& run = harness.world;
   const auto monitor =
       recipes::never_refused().make({run.environment(), Property::Fairness, run.workload, run.run_end});
-  tidied(harness, {});
+  as_played(harness, {});
   CHECK(run.stats.broken.has(Property::Fairness) == gives_up);
   CHECK(monitor->explain({.client = ClientId{1}}, {}).sentence == "B gave up without the lock");
 }
