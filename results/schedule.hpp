@@ -50,11 +50,14 @@ enum class ChoiceKind : uint8_t {
   Which,
   Length,
   Aftermath,
+  /// Whether a server goes on with a blocked command that its client has given up.
+  Abandon,
 };
 constexpr auto names_of(ChoiceKind /*tag*/) {
   return spellings("start", "work", "retry", "request", "reply", "timeout", "sleep", "expiry", "copy", "recovery",
                    "push", "block", "key", "linger", "newcomer", "patience", "resend", "loss", "silence",
-                   "snapshot", "variant", "strike", "side", "target", "victim", "which", "length", "aftermath");
+                   "snapshot", "variant", "strike", "side", "target", "victim", "which", "length", "aftermath",
+                   "abandon");
 }
 
 /// Which part of a contender is running. Task is any background task.

@@ -29,7 +29,7 @@ void Causality::on_sent(const TraceEvent& event, Step& step, StepId id) {
 
 void Causality::on_arrival(const TraceEvent& event, Step& step, StepId id) {
   if (event.was_blocked) {
-    calls_[{event.client, event.slot}].answers[event.node] = id;
+    if (!event.is_unheeded) calls_[{event.client, event.slot}].answers[event.node] = id;
     return;
   }
   std::deque<Request>& link = in_flight_[{event.client, event.slot, event.node}];

@@ -80,7 +80,10 @@ std::string why_it_matters(const World& world, const TraceEvent& event, const Ci
     case Kind::Sent: return why_sent(world, event, around.has_lost_key);
     case Kind::Executed: return why_executed(world, event, around);
     case Kind::Disconnected: return why_owner_changed(world, around);
-    case Kind::Rejected: return "The command has no effect.";
+    case Kind::Rejected:
+      return event.was_blocked && event.value == world.calls.replies().reset
+                 ? "The client cannot tell whether the server goes on with it."
+                 : "The command has no effect.";
     case Kind::Blocked: return "It answers when it can, or when the command's own wait runs out.";
     case Kind::RequestDelayed:
     case Kind::ReplyDelayed:
@@ -91,7 +94,9 @@ std::string why_it_matters(const World& world, const TraceEvent& event, const Ci
     case Kind::GaveUpSession: return "It renews nothing more, even if the server still has the session.";
     case Kind::Saved: return "A restart brings back what the node has now.";
     case Kind::PushLost: return "Nothing sends a message again.";
-    case Kind::RequestLost: return "The command never runs, and the client can only time out.";
+    case Kind::RequestLost:
+      return event.fault == FaultKind::Disconnect ? "The command never runs."
+                                                  : "The command never runs, and the client can only time out.";
     case Kind::ReplyLost: return "The command has run, and the client will never know.";
     case Kind::Answered:
       return around.has_lost_key && event.value != kNo<ValueId> ? "A reply tells how things stood when it was sent."

@@ -68,10 +68,12 @@ class Lockstep final : public Observer {
     if (replicas != nullptr && (lower_case(command[0]) == "wait" || lower_case(command[0]) == "info"))
       replicas->acknowledge();
     // On Redis 7.0 a WAIT awaits every write before its connection's last command, and here AUTH is one.
-    if (replicas != nullptr && lower_case(command[0]) == "wait" && replicas->awaits_all_writes() &&
-        pool_.is_unused(executed)) {
+    if (replicas != nullptr && lower_case(command[0]) == "wait" &&
+        (executed.is_unheeded || (replicas->awaits_all_writes() && pool_.is_unused(executed)))) {
       comparison_.remark(executed.store,
-                         "locklab's own AUTH would change the reply to a new connection's WAIT (not sent)");
+                         executed.is_unheeded
+                             ? "this WAIT's connection has closed (not sent)"
+                             : "locklab's own AUTH would change the reply to a new connection's WAIT (not sent)");
       return world_.symbols.values[executed.value];
     }
     try {

@@ -13,8 +13,10 @@ struct FailureModel {
   bool expires_by_wall_clock = true;
   /// Its members are one consistent service. An election loses nothing, and there is no split brain.
   bool is_one_service = false;
-  /// A session outlives its connection. Its client keeps its calls in order, and sets its watches again.
+  /// A session outlives its connection. Its client sets its watches again.
   bool resumes_sessions = false;
+  /// A call never overtakes an earlier one of its task, even if that has failed.
+  bool keeps_calls_in_order = false;
   /// A connection can hold locks, which go when it closes. Any write may have to wait for one.
   bool has_connection_locks = false;
 };

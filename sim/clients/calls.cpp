@@ -101,7 +101,7 @@ inline void Calls::arm(Task& task, const Action& action, const ChoiceId& label) 
   const Duration round_trip = 2 * config.network.latency.high;
   const Range timeout = kernel.real(task.client, Range(config.network.timeout));
   const bool may_fire = round_trip >= timeout.low || kernel.links.cuts_to_heal() != 0 || own_wait != 0ms ||
-                        is_remote_ || (task.timed_out != 0 && has_delays_);
+                        action.may_be_kept_waiting || is_remote_ || (task.timed_out != 0 && has_delays_);
   if (call.will_time_out || (may_fire && own_wait != kForever))
     set_timeout(task, action.slot, own_wait == kForever ? 0ms : own_wait, label);
   const FaultKind fault =
@@ -182,7 +182,7 @@ void Calls::repeat(const Event& request, const ChoiceId& origin) {
   const Effect& again = commands.effect_of(store, request, origin);
   const auto alters = [&](const Change& change) { return change.value != stores.peek(store, change.key).value; };
   // Each write, even of the same value, is also one more on its way to a copy.
-  if (!again.messages.empty() || std::ranges::any_of(again.changes, alters) ||
+  if (again.blocks || !again.messages.empty() || std::ranges::any_of(again.changes, alters) ||
       (stores.per_node() > 1 && !again.changes.empty()))
     stats.occurred.add(Occurrence::Accumulation);
 }

@@ -84,6 +84,9 @@ class Calls final : public Callers, private Environment {
   void post_one_way(const Event& message, Duration after = {});
   void on_disconnect(Event event, ChoiceId origin);
   void close_on_server(const Event& event);
+  bool outruns_reset(const ChoiceId& label);
+  void fail_call(Task& task, Slot slot, NodeId node, const ChoiceId& label);
+  bool lose_some_requests(ProcessId process, Slot slot, NodeId node, const ChoiceId& label);
   void on_push(Event push, ChoiceId origin);
   void stop_listening(ProcessId process, Slot slot, bool by_its_task);
   void drop_pushes(ProcessId process, Slot slot);

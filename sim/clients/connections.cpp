@@ -4,7 +4,7 @@ namespace locklab {
 
 // Otherwise the call after one that has failed has a new connection, and may overtake it.
 bool Calls::keeps_calls_in_order() const {
-  return cluster_->server_faults.failure_model().resumes_sessions || config.is_format_1;
+  return cluster_->server_faults.failure_model().keeps_calls_in_order || config.is_format_1;
 }
 
 void Calls::on_give_up(const Event& event) {
@@ -121,39 +121,19 @@ void Calls::close_on_server(const Event& event) {
   kernel.emit(closed);
 }
 
-// The two ends need not hear of a reset together, so whatever is on its way then may yet arrive.
+// The two ends need not hear of a reset together, so whatever is on its way then may be lost, or may yet arrive.
 void Calls::reset(ProcessId process, Slot slot, NodeId node, const ChoiceId& label) {
   invariant(can_reset_connections(config), "a fault that resets a connection says so in its FaultSpec");
-  const auto arrives = [&] { return kernel.choose(2, label.about(ChoiceKind::Side)) == 1; };
   Task& task = tasks_.at(process, slot);
   if (task.kind == Task::Kind::Subscription) {
     stop_listening(process, slot, false);
-    if (task.pushes != 0 && !arrives()) drop_pushes(process, slot);
-    return;
+    if (task.pushes != 0 && !outruns_reset(label)) drop_pushes(process, slot);
+  } else if (task.makes_calls()) {
+    fail_call(task, slot, node, label);
   }
-  const EventId id = kernel.find_if([&](const Event& event) {
-    return (event.kind == Event::Kind::Request || event.kind == Event::Kind::Reply) && event.is_awaited() &&
-           event.node == node && kernel.is_of(event, process, slot);
-  });
-  const Event::Kind on_its_way = id == kNo<EventId> ? Event::Kind::None : kernel.events()[id].kind;
-  const Event error{.kind = Event::Kind::Reply,
-                    .node = node,
-                    .slot = slot,
-                    .client = task.client,
-                    .detail = index(task.call.ignores_reply ? kNo<ValueId> : replies_.reset)};
-  const bool is_request_late = on_its_way == Event::Kind::Request && arrives();
-  if (is_request_late) {
-    stop_awaiting(id, closed(kernel.events()[id]));
-    if (!keeps_calls_in_order()) abandon_timed_out(process, slot, just(node));
-    kernel.post(error, {0ms, config.network.latency.high}, label.about(ChoiceKind::Aftermath));
-  } else if (on_its_way == Event::Kind::Reply && !arrives()) {
-    Event reply = kernel.events()[id];
-    reply.detail = error.detail;
-    kernel.amend(id, reply);
-  } else {
-    task.reset_at |= just(node);
-    cluster_->backend.fail(task.client, slot, node);
-  }
+  const bool has_late_requests = lose_some_requests(process, slot, node, label);
+  if (!task.makes_calls()) return;
+  if (!keeps_calls_in_order()) abandon_timed_out(process, slot, just(node));
   cluster_->replication.disown_writes(process, slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = task.client, .slot = slot});
   if (task.is_heartbeat || task.own_command == kNo<CommandId>) return;
@@ -162,7 +142,54 @@ void Calls::reset(ProcessId process, Slot slot, NodeId node, const ChoiceId& lab
                       .slot = slot,
                       .client = task.client,
                       .detail = index(task.own_command)};
-  is_request_late ? post_one_way(closing, config.network.latency.high) : close_on_server(closing);
+  has_late_requests ? post_one_way(closing, config.network.latency.high) : close_on_server(closing);
+}
+
+bool Calls::outruns_reset(const ChoiceId& label) { return kernel.choose(2, label.about(ChoiceKind::Side)) == 1; }
+
+// It is the call under way that fails, or else the next one.
+void Calls::fail_call(Task& task, Slot slot, NodeId node, const ChoiceId& label) {
+  const EventId id = kernel.find_if([&](const Event& event) {
+    return (event.kind == Event::Kind::Request || event.kind == Event::Kind::Reply) && event.is_awaited() &&
+           event.node == node && kernel.is_of(event, kernel.process_of(task.client), slot);
+  });
+  const Event message = id == kNo<EventId> ? Event{} : kernel.events()[id];
+  Event error{.kind = Event::Kind::Reply,
+              .node = node,
+              .slot = slot,
+              .client = task.client,
+              .detail = index(task.call.ignores_reply ? kNo<ValueId> : replies_.reset)};
+  if (message.kind == Event::Kind::Request) {
+    stop_awaiting(id, message);
+    kernel.post(error, {0ms, config.network.latency.high}, label.about(ChoiceKind::Aftermath));
+  } else if (message.kind == Event::Kind::Reply && !outruns_reset(label)) {
+    error.marks = message.marks;
+    kernel.amend(id, error);
+  } else {
+    task.reset_at |= just(node);
+    cluster_->backend.fail(task.client, slot, node);
+  }
+}
+
+// True if one that was sent on the present connection goes on.
+bool Calls::lose_some_requests(ProcessId process, Slot slot, NodeId node, const ChoiceId& label) {
+  bool has_late = false;
+  for (const EventId id : ids(kernel.events())) {
+    const Event request = kernel.events()[id];
+    if (request.kind != Event::Kind::Request || request.node != node || !kernel.is_of(request, process, slot))
+      continue;
+    // A request may meet more than one reset.
+    ChoiceId loss = kernel.origin(id).about(ChoiceKind::Loss, label.fault);
+    loss.item = static_cast<uint16_t>(label.number);
+    if (kernel.choose(2, loss) == 0) {
+      kernel.amend(id, closed(request));
+      has_late |= request.status != RequestStatus::TaskGone;
+    } else {
+      withdraw(id);
+      emit(TraceEvent::Kind::RequestLost, request, label.fault);
+    }
+  }
+  return has_late;
 }
 
 void Calls::push(const Listener& listener, ValueId message) {

@@ -61,6 +61,8 @@ struct Task {
   EventId ttl_wakeup = kNo<EventId>;
   Call call{};
 
+  bool makes_calls() const { return kind != Kind::Free && kind != Kind::Timer && kind != Kind::Subscription; }
+
   void for_each_reference(auto& visit) {
     visit(reset_at, own_command, beat, sleep, ttl_wakeup, call.replies, call.quorum, call.timeout, call.interrupt);
   }

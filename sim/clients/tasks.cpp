@@ -102,7 +102,8 @@ void Tasks::close(ProcessId process, Slot slot) {
 void Tasks::depend_on(ClientId client, Slot slot) {
   table_.of(client, kernel.slot_of(client)).depends_on = slot;
   const auto is_its_own = [&](const Blocked& blocked) {
-    return blocked.request.client == client && blocked.request.slot == slot && !blocked.awaits_replicas;
+    return blocked.request.client == client && blocked.request.slot == slot && blocked.request.is_awaited() &&
+           !blocked.awaits_replicas;
   };
   if (std::ranges::any_of(cluster_.backend.blocked(), is_its_own)) workload_.on_wait(client);
 }
@@ -180,6 +181,7 @@ void Tasks::kill(ProcessId process) {
 }
 
 // A thread has a connection from its first round until its last, and after that if it has left something on it.
+// So has a task that has ended, while a request of its own is on its way.
 std::vector<Slot> Tasks::connections(ProcessId process, NodeId node) {
   std::vector<Slot> open;
   for (const Slot slot : table_.slots()) {
@@ -188,14 +190,16 @@ std::vector<Slot> Tasks::connections(ProcessId process, NodeId node) {
       return listener.client == task.client && listener.slot == slot &&
              cluster_.stores.node_of(listener.store) == node;
     };
-    bool is_open =
-        task.kind != Task::Kind::Free && task.kind != Task::Kind::Timer && (task.reset_at & just(node)) == 0;
+    bool is_open = task.makes_calls() && (task.reset_at & just(node)) == 0;
     if (task.kind == Task::Kind::Thread)
       is_open &= workload_.contender(task.client).round != 0 || task.own_command != kNo<CommandId>;
     if (task.kind == Task::Kind::Subscription)
       is_open = !cluster_.server_faults.failure_model().resumes_sessions &&
                 std::ranges::any_of(cluster_.channels.listeners(), is_its_listener);
-    if (is_open) open.push_back(slot);
+    const auto is_its_request = [&](const Event& event) {
+      return event.kind == Event::Kind::Request && event.node == node && kernel.is_of(event, process, slot);
+    };
+    if (is_open || kernel.find_if(is_its_request) != kNo<EventId>) open.push_back(slot);
   }
   return open;
 }

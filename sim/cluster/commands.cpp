@@ -165,7 +165,7 @@ ValueId Commands::execute(StoreId store, const Event& request, const Effect& eff
                         .value = reply,
                         .amount = effect.stored_changes(),
                         .was_blocked = was_blocked,
-                        .is_unheeded = request.status == RequestStatus::TaskGone || request.has(Event::kClosed),
+                        .is_unheeded = request.is_unheeded(),
                         .effect = &effect};
     if (filter_) reply = executed.value = filter_(executed);
     kernel.emit(executed);

@@ -10,19 +10,34 @@ ModelBackend::ModelBackend(const Environment& environment, Stores& stores, Comma
 
 ValueId ModelBackend::serve(StoreId store, const Event& request, const ChoiceId& origin) {
   const Effect& effect = commands_.effect_of(store, request, origin);
-  if (!effect.blocks || !request.is_awaited()) return commands_.execute(store, request, effect, origin);
+  if (!effect.blocks || !(request.is_awaited() || goes_on_alone(effect.outlives_caller, origin)))
+    return commands_.execute(store, request, effect, origin);
   park(store, request, effect, origin);
   return kNo<ValueId>;
 }
 
+// A server that is left alone goes on with it. A driver or a proxy may also kill it.
+bool ModelBackend::goes_on_alone(bool outlives_caller, const ChoiceId& origin) {
+  return outlives_caller && kernel.choose(2, origin.about(ChoiceKind::Abandon)) == 1;
+}
+
+ChoiceId ModelBackend::origin_of(const Blocked& blocked) {
+  const Event& request = blocked.request;
+  return request.is_awaited() ? origins_[{request.client, request.slot, request.node}]
+                              : kernel.origin(blocked.deadline);
+}
+
 void ModelBackend::park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin) {
   stats.occurred.add(Occurrence::CallToOneNode);
-  origins_[{request.client, request.slot, request.node}] = origin;
+  if (request.is_awaited()) origins_[{request.client, request.slot, request.node}] = origin;
   Blocked blocked{.request = request,
                   .store = store,
                   .awaits_replicas = effect.occurred.has(Occurrence::CountOfReplicas),
+                  .outlives_caller = effect.outlives_caller,
                   .awaits = effect.awaits};
   blocked.request.place = 0;
+  if (!request.is_awaited()) blocked.request.status = RequestStatus::TaskGone;
+  invariant(!effect.outlives_caller || *effect.blocks != kForever, "a wait that outlives its caller has an end");
   if (*effect.blocks != kForever) {
     blocked.deadline = kernel.post(
         {.kind = Event::Kind::Unblock, .node = request.node, .slot = request.slot, .client = request.client},
@@ -31,18 +46,20 @@ void ModelBackend::park(StoreId store, const Event& request, const Effect& effec
   blocked_.push_back(blocked);
   if (!stores_.changes()) stores_.changes().emplace();
   kernel.emit(about(request, TraceEvent::Kind::Blocked, store));
-  if (!blocked.awaits_replicas) callers_.on_block(request);
+  if (!blocked.awaits_replicas && request.is_awaited()) callers_.on_block(request);
 }
 
 // With no effect, its server has gone.
 void ModelBackend::answer(size_t position, const Effect* effect) {
   Blocked blocked = blocked_[position];
   blocked_.erase(blocked_.begin() + static_cast<ptrdiff_t>(position));
+  const ChoiceId origin = origin_of(blocked);
   kernel.cancel(blocked.deadline);
   const Event& request = blocked.request;
-  const ChoiceId origin = origins_[{request.client, request.slot, request.node}];
-  if (effect == nullptr) return callers_.fail(request, origin);
-  callers_.reply_to(request, commands_.execute(blocked.store, request, *effect, origin, true), origin);
+  const ValueId reply =
+      effect == nullptr ? kNo<ValueId> : commands_.execute(blocked.store, request, *effect, origin, true);
+  if (!request.is_awaited()) return;
+  effect == nullptr ? callers_.fail(request, origin) : callers_.reply_to(request, reply, origin);
 }
 
 void ModelBackend::retry() {
@@ -77,21 +94,38 @@ bool ModelBackend::retry_until_one_is_answered() {
 
 void ModelBackend::on_run_out(EventId deadline) {
   const auto blocked = std::ranges::find(blocked_, deadline, &Blocked::deadline);
+  if (!blocked->request.is_awaited()) {
+    blocked_.erase(blocked);
+    return;
+  }
   blocked->deadline = kNo<EventId>;
   answer(static_cast<size_t>(blocked - blocked_.begin()), &commands_.effect_of(blocked->store, blocked->request));
 }
 
 void ModelBackend::fail(ClientId client, Slot slot, NodeId node) {
   const auto found = std::ranges::find_if(blocked_, [&](const Blocked& blocked) {
-    return blocked.request.client == client && blocked.request.slot == slot && blocked.request.node == node;
+    return blocked.request.client == client && blocked.request.slot == slot && blocked.request.node == node &&
+           blocked.request.is_awaited();
   });
-  if (found != blocked_.end()) answer(static_cast<size_t>(found - blocked_.begin()), nullptr);
+  if (found == blocked_.end()) return;
+  const ChoiceId origin = origin_of(*found);
+  if (!goes_on_alone(found->outlives_caller, origin))
+    return answer(static_cast<size_t>(found - blocked_.begin()), nullptr);
+  callers_.fail(found->request, origin);
+  found->request.status = RequestStatus::TaskGone;
 }
 
 void ModelBackend::withdraw(ProcessId process, Slot slot) {
-  const auto is_its_own = [&](const Blocked& blocked) { return kernel.is_of(blocked.request, process, slot); };
+  const auto is_its_own = [&](const Blocked& blocked) {
+    return blocked.request.is_awaited() && kernel.is_of(blocked.request, process, slot);
+  };
   for (Blocked& blocked : blocked_) {
-    if (is_its_own(blocked)) kernel.cancel(blocked.deadline);
+    if (!is_its_own(blocked)) continue;
+    if (goes_on_alone(blocked.outlives_caller, origin_of(blocked))) {
+      blocked.request.status = RequestStatus::TaskGone;
+    } else {
+      kernel.cancel(blocked.deadline);
+    }
   }
   std::erase_if(blocked_, is_its_own);
 }

@@ -12,7 +12,7 @@ struct Blocked {
   StoreId store{};
   /// It waits for replicas, and not for another client.
   bool awaits_replicas = false;
-  uint8_t unused = 0;
+  bool outlives_caller = false;
   /// The end of its own wait, if that has one.
   EventId deadline = kNo<EventId>;
   /// The key that must change first, if the command has named one.
@@ -31,7 +31,7 @@ class ModelBackend final : public Backend, private Environment {
 
   ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
   void withdraw(ProcessId process, Slot slot) override;
-  /// Ends the task's wait on this node, if it has one, as if the server had gone.
+  /// Fails the task's call, if that is blocked on this node.
   void fail(ClientId client, Slot slot, NodeId node);
 
   /// Fires an event, and then answers those that need wait no longer.
@@ -47,6 +47,8 @@ class ModelBackend final : public Backend, private Environment {
 
  private:
   void park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin);
+  bool goes_on_alone(bool outlives_caller, const ChoiceId& origin);
+  ChoiceId origin_of(const Blocked& blocked);
   void retry();
   bool retry_until_one_is_answered();
   void on_run_out(EventId deadline);
@@ -56,7 +58,7 @@ class ModelBackend final : public Backend, private Environment {
   Commands& commands_;
   Callers& callers_;
   std::vector<Blocked> blocked_;
-  /// These only name choices, so they are no part of the state.
+  /// Of the awaited ones. These only name choices, so they are no part of the state.
   std::map<std::tuple<ClientId, Slot, NodeId>, ChoiceId> origins_;
 };
 

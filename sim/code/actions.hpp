@@ -71,6 +71,8 @@ struct Action {
   /// Call: one node, or none for all.
   NodeId node = kNo<NodeId>;
   bool ignores_reply = false;
+  /// Call: the server may keep it waiting, though it names no wait of its own.
+  bool may_be_kept_waiting = false;
   bool fixed_rate = false;
   bool held = false;
   bool awaits_expiry = false;

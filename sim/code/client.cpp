@@ -103,8 +103,9 @@ void Client::ask_server(Request request) {
   const bool may_block = wait || (protocol.has_connections && protocol.server->failure.has_connection_locks);
   ask({.kind = Action::Kind::Call,
        .node = request.node ? node_at(*request.node) : kNo<NodeId>,
-       // A failed call closes its connection, and a blocked command ends when nobody waits for it.
+       // A failed call closes its connection, and a blocked command may end when nobody waits for it.
        .ignores_reply = request.ignores_reply && order.connection.empty() && !may_block && !request.quorum,
+       .may_be_kept_waiting = may_block && !wait && order.connection.empty() && !program_.setup_.is_format_1,
        .command = symbols.id_of(order),
        .on_disconnect = leaves_state
                             ? symbols.id_of(ServerRequest{protocol.server->on_disconnect, 0, order.connection})

@@ -88,6 +88,8 @@ struct Event {
     return marked;
   }
   bool is_awaited() const { return status == RequestStatus::Awaited; }
+  /// Its connection has closed.
+  bool is_unheeded() const { return status == RequestStatus::TaskGone || has(kClosed); }
   bool is_delayed() const { return (marks & (kHeld | kResent)) != 0; }
   bool operator==(const Event&) const = default;
 };

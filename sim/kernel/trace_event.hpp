@@ -127,7 +127,7 @@ struct TraceEvent {
   Property property{};
   /// Executed and Rejected: the command had been waiting on the server.
   bool was_blocked = false;
-  /// Executed: nobody waits for its reply any more.
+  /// Executed and Blocked: nobody waits for its reply any more.
   bool is_unheeded = false;
   const Effect* effect = nullptr;
   KeyChange* change = nullptr;
@@ -142,7 +142,8 @@ inline TraceEvent about(const Event& message, TraceEvent::Kind kind, StoreId sto
           .store = store,
           .slot = message.slot,
           .command = has_command ? message.command() : kNo<CommandId>,
-          .value = message.kind == Event::Kind::Push ? message.value() : kNo<ValueId>};
+          .value = message.kind == Event::Kind::Push ? message.value() : kNo<ValueId>,
+          .is_unheeded = message.is_unheeded()};
 }
 
 /// Follows a run: to judge it, to tell its story, or to play it on real servers.

@@ -71,6 +71,7 @@ Effect CommandRunner::outcome_of(const Keyspace& keys, const Value& reply) {
   outcome.subscription = keys.request.subscription;
   if (keys.blocks) outcome.blocks = model_.own_wait(keys.request).value_or(keys.usual_wait);
   if (keys.blocks && keys.awaits) outcome.awaits = symbols_.keys.id_of(*keys.awaits);
+  outcome.outlives_caller = keys.outlives_caller;
   const auto begins_it = [&](const std::string& code) { return reply.text.starts_with(code); };
   if (reply.failed() && reply.text != kConnectionLost && std::ranges::any_of(model_.mistakes, begins_it)) {
     outcome.complaint = shortened(reply.text, 200) + "; the server takes this command for a mistake";

@@ -65,6 +65,7 @@ struct Effect {
   /// For how long it would rather wait than give this reply.
   std::optional<Duration> blocks{};
   KeyId awaits = kNo<KeyId>;
+  bool outlives_caller = false;
   std::vector<std::pair<KeyId, ValueId>> messages{};
   KeyId subscribes = kNo<KeyId>;
   Slot subscription = kNo<Slot>;

@@ -110,6 +110,8 @@ class Keyspace {
   Duration usual_wait = kForever;
   /// If it blocks: the key that must change before it can go on, or any command that came later and names this too.
   std::optional<Key> awaits;
+  /// If it blocks: the server may go on with it after its client has gone. Its wait must have an end.
+  bool outlives_caller = false;
   /// Something in which a real server may differ, for a pass to warn of.
   std::string caveat;
   /// What the server is taken to have done by itself just before. A live run does it on the real one.

@@ -5,6 +5,9 @@
 namespace locklab::test {
 namespace {
 
+/// Both hold the lock for long enough to meet, so mutual exclusion asks whether A can get in at all.
+const std::string kTwoAtOnce = "workload.start=0s workload.work=2min ";
+
 std::string reset_at(const std::string& time, const std::string& protocol, const std::string& more = "") {
   return story(world(protocol, R"(network.latency=10ms clients=[{"start":"0s","work":"5s"},{"start":"1s"}] )" +
                                    more + R"( faults.disconnect={"on":"A","at":")" + time + "\"}"));
@@ -58,6 +61,84 @@ TEST_CASE("a request that is on its way may land after its sender has seen the d
   const Scenario scenario = lua_world(cleaning_up, "faults.disconnect.count=1", "no-deadlock");
   CHECK(verify(scenario, {.method = {.searches = false}}).verdict() == Verdict::Violated);
   CHECK(searched(scenario, 20'000) == Verdict::Violated);
+}
+
+TEST_CASE("a disconnect may lose a request that nobody waits for") {
+  const auto verdict = [](const std::string& body, const std::string& settings) {
+    return verify(lua_world(acquiring(R"(if c.id == "B" then return true end )" + body),
+                            kTwoAtOnce + settings + " faults.disconnect.on=A", "mutual-exclusion"),
+                  {.method = {.searches = false}})
+        .verdict();
+  };
+  const std::string is_missing = R"lua( c:sleep(500) c:call("PING") return c:call("GET", "x") == false)lua";
+  SECTION("of a cancelled task") {
+    CHECK(verdict(R"lua(local task = c:spawn(function() c:call("SET", "x", 1) end) c:sleep(1) task:cancel())lua" +
+                      is_missing,
+                  "network.latency=10ms faults.disconnect.at=5ms") == Verdict::Violated);
+  }
+  SECTION("that has timed out") {
+    CHECK(verdict(R"lua(if c:call("SET", "x", 1) then return false end)lua" + is_missing,
+                  "network.latency=10ms..50ms network.timeout=40ms faults.disconnect.at=45ms") ==
+          Verdict::Violated);
+  }
+  SECTION("that a quorum has left behind") {
+    const std::string body = R"lua(
+      local timer = c:timer(25)
+      c:call_quorum("OK", "SET", "x", 1)
+      if timer:expired() then return false end
+      c:sleep(300)
+      c:call_all("PING")
+      return c:call_all("EXISTS", "x")[1] == 0)lua";
+    const std::string nodes = "servers.nodes=3 network.latency=10ms..50ms faults.disconnect.at=";
+    CHECK(verdict(body, nodes + "30ms") == Verdict::Violated);
+    CHECK(verdict(body, nodes + "51ms") == Verdict::Safe);
+  }
+}
+
+TEST_CASE("a write that waits for a row may commit after its client has given it up") {
+  // A gets in only if its UPDATE fails, and then takes effect.
+  const std::string source = R"lua(return {
+    servers = { kind = "sql", schema = "CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, v INT); INSERT INTO t (k, v) VALUES ('a', 0)" },
+    params = { hold = "1s" },
+    acquire = function(c)
+      if c.id == "B" then
+        c:call("BEGIN")
+        c:call("SELECT v FROM t WHERE k = 'a' FOR UPDATE")
+        c:sleep(c.params.hold)
+        return c:call("COMMIT") ~= nil
+      end
+      c:sleep(300)
+      if c:call("UPDATE t SET v = 1 WHERE k = 'a'") then return false end
+      c:sleep(58000)
+      return c:call("SELECT v FROM t WHERE k = 'a'")[1][1] == 1
+    end,
+    release = function(c) end })lua";
+  const std::string settings =
+      GENERATE(R"(faults.disconnect={"on":"A","at":"600ms"})", R"(faults.disconnect={"on":"A","at":"305ms"})",
+               "faults.interrupt.on=A", "params.hold=5s");
+  CAPTURE(settings);
+  const Scenario scenario = lua_world(source, kTwoAtOnce + "network.latency=10ms " + settings, "mutual-exclusion");
+  CHECK(verify(scenario, {.method = {.searches = false}}).verdict() == Verdict::Violated);
+  const Result live = search_live(scenario, {}, {.runs = 200});
+  CHECK_FALSE(live.live->mismatch.has_value());
+  CHECK(live.verdict() == Verdict::Violated);
+  // The server's own wait ends after 50 s.
+  CHECK(verify(lua_world(source, kTwoAtOnce + "params.hold=55s", "mutual-exclusion")).verdict() == Verdict::Safe);
+}
+
+TEST_CASE("on etcd a call may overtake one that has failed") {
+  const std::string source = R"lua(return {
+    servers = { kind = "etcd" },
+    acquire = function(c)
+      if c.id == "B" then return true end
+      if c:call("put", "x", "d") then return false end
+      local first = c:call("get", "x")
+      c:sleep(200)
+      return first == false and type(c:call("get", "x")) == "table"
+    end,
+    release = function(c) end })lua";
+  const std::string settings = GENERATE("faults.disconnect.on=A", "network.timeout=20ms");
+  CHECK(verify(lua_world(source, kTwoAtOnce + settings, "mutual-exclusion")).verdict() == Verdict::Violated);
 }
 
 TEST_CASE("a message that is on its way to a subscriber may outrun a disconnect") {
@@ -133,6 +214,7 @@ TEST_CASE("disconnects agree with real servers") {
 
 TEST_CASE("a live run does not blame the model for what its own signing in does to WAIT") {
   const std::string waiting_again = acquiring(R"lua(
+    c:spawn(function() c:call("WAIT", 1, 100) end)
     c:call("SET", c.key, c.id)
     return (c:call("WAIT", 1, 500) or c:call("WAIT", 1, 500)) == 1)lua");
   const Result result = search_live(
