@@ -61,7 +61,7 @@ ValueId RealTimeBackend::serve(StoreId store, const Event& request, const Choice
   return kNo<ValueId>;
 }
 
-void RealTimeBackend::withdraw(ProcessId process, Slot slot) {
+void RealTimeBackend::withdraw(ProcessId process, Slot slot, bool /*closes*/) {
   std::erase_if(awaited_,
                 [&](const auto& entry) { return world_.kernel.is_of(entry.second.first, process, slot); });
 }

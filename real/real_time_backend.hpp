@@ -47,7 +47,7 @@ class RealTimeBackend final : private Backend, private Observer {
   };
 
   ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
-  void withdraw(ProcessId process, Slot slot) override;
+  void withdraw(ProcessId process, Slot slot, bool closes) override;
   void observe(const TraceEvent& event) override;
   void work(Worker& worker, const Owner& owner, ProcessId process);
   void dismiss(const std::function<bool(const Owner&)>& is_done);

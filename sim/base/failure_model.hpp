@@ -4,6 +4,14 @@
 
 namespace locklab {
 
+/// Whether a task's next call may overtake one that has failed.
+enum class CallOrder : uint8_t {
+  Overtakes,
+  /// It may after a disconnect. After a timeout, that depends on whether the client turns to another member.
+  Either,
+  Kept,
+};
+
 /// How a kind of server fails. The defaults are those of Redis.
 struct FailureModel {
   /// What a restart keeps, unless the scenario says otherwise.
@@ -15,8 +23,7 @@ struct FailureModel {
   bool is_one_service = false;
   /// A session outlives its connection. Its client sets its watches again.
   bool resumes_sessions = false;
-  /// A call never overtakes an earlier one of its task, even if that has failed.
-  bool keeps_calls_in_order = false;
+  CallOrder call_order = CallOrder::Overtakes;
   /// A connection can hold locks, which go when it closes. Any write may have to wait for one.
   bool has_connection_locks = false;
 };

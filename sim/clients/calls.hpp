@@ -75,7 +75,8 @@ class Calls final : public Callers, private Environment {
   void emit(TraceEvent::Kind kind, const Event& message, FaultKind fault = kNo<FaultKind>);
 
   // In connections.cpp: giving up, closing, and subscriptions.
-  bool keeps_calls_in_order() const;
+  CallOrder call_order() const;
+  bool overtakes_after_timeout();
   void on_give_up(const Event& event);
   void stop_waiting(ProcessId process, Slot slot, bool closes);
   void stop_awaiting(EventId id, Event request);
@@ -100,6 +101,7 @@ class Calls final : public Callers, private Environment {
   const bool merges_replies_;
   const bool has_delays_ = can_delay_messages(config);
   const bool has_call_faults_ = can_hit_calls(config);
+  CallOrder& chosen_order_ = kernel.state().allocate<Slot>(1, CallOrder::Either).front();
   ClientReplies replies_;
   Memo<SortedReplies> sorted_replies_;
 };

@@ -2,9 +2,17 @@
 
 namespace locklab {
 
-// Otherwise the call after one that has failed has a new connection, and may overtake it.
-bool Calls::keeps_calls_in_order() const {
-  return cluster_->server_faults.failure_model().keeps_calls_in_order || config.is_format_1;
+CallOrder Calls::call_order() const {
+  return config.is_format_1 ? CallOrder::Kept : cluster_->server_faults.failure_model().call_order;
+}
+
+// One choice holds for the whole run, since it comes of how the clients are set up.
+bool Calls::overtakes_after_timeout() {
+  if (call_order() != CallOrder::Either) return call_order() == CallOrder::Overtakes;
+  if (chosen_order_ == CallOrder::Either)
+    chosen_order_ =
+        kernel.choose(2, {.kind = ChoiceKind::Variant, .item = 1}) == 0 ? CallOrder::Kept : CallOrder::Overtakes;
+  return chosen_order_ == CallOrder::Overtakes;
 }
 
 void Calls::on_give_up(const Event& event) {
@@ -15,7 +23,7 @@ void Calls::on_give_up(const Event& event) {
   if (!is_timeout) faults_.count(id_at<FaultKind>(event.detail));
   stop_waiting(process, event.slot, true);
   task.reset_at = 0;
-  if (!keeps_calls_in_order()) abandon_timed_out(process, event.slot);
+  if (task.timed_out != 0 && overtakes_after_timeout()) abandon_timed_out(process, event.slot);
   cluster_->replication.disown_writes(process, event.slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = event.client, .slot = event.slot});
   for (; task.call.awaited > 0; --task.call.awaited)
@@ -26,7 +34,7 @@ void Calls::on_give_up(const Event& event) {
 // Replies on their way are dropped; requests on their way go on, timed out. If the connection `closes`, a request
 // that a silent node has not taken goes with it.
 void Calls::stop_waiting(ProcessId process, Slot slot, bool closes) {
-  backend_->withdraw(process, slot);
+  backend_->withdraw(process, slot, closes);
   for (const EventId id : ids(kernel.events())) {
     Event event = kernel.events()[id];
     if ((event.kind != Event::Kind::Request && event.kind != Event::Kind::Reply) ||
@@ -133,7 +141,7 @@ void Calls::reset(ProcessId process, Slot slot, NodeId node, const ChoiceId& lab
   }
   const bool has_late_requests = lose_some_requests(process, slot, node, label);
   if (!task.makes_calls()) return;
-  if (!keeps_calls_in_order()) abandon_timed_out(process, slot, just(node));
+  if (call_order() != CallOrder::Kept) abandon_timed_out(process, slot, just(node));
   cluster_->replication.disown_writes(process, slot);
   kernel.emit({.kind = TraceEvent::Kind::GaveUpCall, .client = task.client, .slot = slot});
   if (task.is_heartbeat || task.own_command == kNo<CommandId>) return;
@@ -171,22 +179,31 @@ void Calls::fail_call(Task& task, Slot slot, NodeId node, const ChoiceId& label)
   }
 }
 
-// True if one that was sent on the present connection goes on.
+// True if one that was sent on the present connection goes on. Of those, none arrives after one that is lost.
 bool Calls::lose_some_requests(ProcessId process, Slot slot, NodeId node, const ChoiceId& label) {
-  bool has_late = false;
+  std::vector<EventId> requests;
   for (const EventId id : ids(kernel.events())) {
+    const Event& event = kernel.events()[id];
+    if (event.kind == Event::Kind::Request && event.node == node && kernel.is_of(event, process, slot))
+      requests.push_back(id);
+  }
+  std::ranges::sort(requests, {},
+                    [&](EventId id) { return std::pair(kernel.events()[id].status, kernel.events()[id].place); });
+  bool has_late = false;
+  bool has_lost = false;
+  for (const EventId id : requests) {
     const Event request = kernel.events()[id];
-    if (request.kind != Event::Kind::Request || request.node != node || !kernel.is_of(request, process, slot))
-      continue;
+    const bool is_present = request.status != RequestStatus::TaskGone && call_order() != CallOrder::Kept;
     // A request may meet more than one reset.
     ChoiceId loss = kernel.origin(id).about(ChoiceKind::Loss, label.fault);
     loss.item = static_cast<uint16_t>(label.number);
-    if (kernel.choose(2, loss) == 0) {
-      kernel.amend(id, closed(request));
-      has_late |= request.status != RequestStatus::TaskGone;
-    } else {
+    if ((is_present && has_lost) || kernel.choose(2, loss) == 1) {
       withdraw(id);
       emit(TraceEvent::Kind::RequestLost, request, label.fault);
+      has_lost |= is_present;
+    } else {
+      kernel.amend(id, closed(request));
+      has_late |= is_present;
     }
   }
   return has_late;

@@ -37,8 +37,8 @@ class Backend {
   virtual ~Backend() = default;
   /// Gives the reply; or none, if that comes later, through the Callers.
   virtual ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) = 0;
-  /// The task waits for no reply any more.
-  virtual void withdraw(ProcessId process, Slot slot) = 0;
+  /// The task waits for no reply any more. Unless it `closes` its connections, it may send more on them.
+  virtual void withdraw(ProcessId process, Slot slot, bool closes) = 0;
 };
 
 }  // namespace locklab

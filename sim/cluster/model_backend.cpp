@@ -1,6 +1,14 @@
 #include "sim/cluster/model_backend.hpp"
 
 namespace locklab {
+namespace {
+
+// The task's next commands would have to wait behind it.
+[[noreturn]] void refuse_open_connection() {
+  throw Inconclusive("call_quorum leaves a write waiting for a row, which is not modelled; use call_all");
+}
+
+}  // namespace
 
 ModelBackend::ModelBackend(const Environment& environment, Stores& stores, Commands& commands, Callers& callers)
     : Environment(environment), stores_(stores), commands_(commands), callers_(callers) {
@@ -10,15 +18,18 @@ ModelBackend::ModelBackend(const Environment& environment, Stores& stores, Comma
 
 ValueId ModelBackend::serve(StoreId store, const Event& request, const ChoiceId& origin) {
   const Effect& effect = commands_.effect_of(store, request, origin);
-  if (!effect.blocks || !(request.is_awaited() || goes_on_alone(effect.outlives_caller, origin)))
+  if (!effect.blocks || !(request.is_awaited() || effect.outlives_caller))
     return commands_.execute(store, request, effect, origin);
+  if (request.status == RequestStatus::TimedOut) refuse_open_connection();
   park(store, request, effect, origin);
   return kNo<ValueId>;
 }
 
-// A server that is left alone goes on with it. A driver or a proxy may also kill it.
-bool ModelBackend::goes_on_alone(bool outlives_caller, const ChoiceId& origin) {
-  return outlives_caller && kernel.choose(2, origin.about(ChoiceKind::Abandon)) == 1;
+// A driver or a proxy may have killed what its client gave up. That shows only now, so a proof need not branch
+// sooner.
+bool ModelBackend::was_killed(const Event& request, const Effect& effect, const ChoiceId& origin) {
+  return !request.is_awaited() && !effect.changes.empty() &&
+         kernel.choose(2, origin.about(ChoiceKind::Abandon)) == 0;
 }
 
 ChoiceId ModelBackend::origin_of(const Blocked& blocked) {
@@ -56,10 +67,10 @@ void ModelBackend::answer(size_t position, const Effect* effect) {
   const ChoiceId origin = origin_of(blocked);
   kernel.cancel(blocked.deadline);
   const Event& request = blocked.request;
-  const ValueId reply =
-      effect == nullptr ? kNo<ValueId> : commands_.execute(blocked.store, request, *effect, origin, true);
-  if (!request.is_awaited()) return;
-  effect == nullptr ? callers_.fail(request, origin) : callers_.reply_to(request, reply, origin);
+  if (effect == nullptr) return request.is_awaited() ? callers_.fail(request, origin) : void();
+  if (was_killed(request, *effect, origin)) return;
+  const ValueId reply = commands_.execute(blocked.store, request, *effect, origin, true);
+  if (request.is_awaited()) callers_.reply_to(request, reply, origin);
 }
 
 void ModelBackend::retry() {
@@ -108,20 +119,19 @@ void ModelBackend::fail(ClientId client, Slot slot, NodeId node) {
            blocked.request.is_awaited();
   });
   if (found == blocked_.end()) return;
-  const ChoiceId origin = origin_of(*found);
-  if (!goes_on_alone(found->outlives_caller, origin))
-    return answer(static_cast<size_t>(found - blocked_.begin()), nullptr);
-  callers_.fail(found->request, origin);
+  if (!found->outlives_caller) return answer(static_cast<size_t>(found - blocked_.begin()), nullptr);
+  callers_.fail(found->request, origin_of(*found));
   found->request.status = RequestStatus::TaskGone;
 }
 
-void ModelBackend::withdraw(ProcessId process, Slot slot) {
+void ModelBackend::withdraw(ProcessId process, Slot slot, bool closes) {
   const auto is_its_own = [&](const Blocked& blocked) {
     return blocked.request.is_awaited() && kernel.is_of(blocked.request, process, slot);
   };
   for (Blocked& blocked : blocked_) {
     if (!is_its_own(blocked)) continue;
-    if (goes_on_alone(blocked.outlives_caller, origin_of(blocked))) {
+    if (blocked.outlives_caller) {
+      if (!closes) refuse_open_connection();
       blocked.request.status = RequestStatus::TaskGone;
     } else {
       kernel.cancel(blocked.deadline);

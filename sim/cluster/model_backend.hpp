@@ -30,7 +30,7 @@ class ModelBackend final : public Backend, private Environment {
   ModelBackend(const Environment& environment, Stores& stores, Commands& commands, Callers& callers);
 
   ValueId serve(StoreId store, const Event& request, const ChoiceId& origin) override;
-  void withdraw(ProcessId process, Slot slot) override;
+  void withdraw(ProcessId process, Slot slot, bool closes) override;
   /// Fails the task's call, if that is blocked on this node.
   void fail(ClientId client, Slot slot, NodeId node);
 
@@ -47,7 +47,7 @@ class ModelBackend final : public Backend, private Environment {
 
  private:
   void park(StoreId store, const Event& request, const Effect& effect, const ChoiceId& origin);
-  bool goes_on_alone(bool outlives_caller, const ChoiceId& origin);
+  bool was_killed(const Event& request, const Effect& effect, const ChoiceId& origin);
   ChoiceId origin_of(const Blocked& blocked);
   void retry();
   bool retry_until_one_is_answered();

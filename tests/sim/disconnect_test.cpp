@@ -1,5 +1,6 @@
 #include "checker/verify/verify.hpp"
 #include "real/live.hpp"
+#include "scenarios/load.hpp"
 #include "support/support.hpp"
 
 namespace locklab::test {
@@ -93,6 +94,17 @@ TEST_CASE("a disconnect may lose a request that nobody waits for") {
     CHECK(verdict(body, nodes + "30ms") == Verdict::Violated);
     CHECK(verdict(body, nodes + "51ms") == Verdict::Safe);
   }
+  SECTION("but not without those behind it") {
+    const std::string body = R"lua(
+      local timer = c:timer(45)
+      c:call_quorum("OK", "SET", "x", 1)
+      c:call_quorum("OK", "SET", "y", 1)
+      if timer:expired() then return false end
+      c:sleep(500)
+      c:call_on(3, "PING")
+      return c:call_on(3, "GET", "x") == false and c:call_on(3, "GET", "y") == "1")lua";
+    CHECK(verdict(body, "servers.nodes=3 network.latency=10ms..50ms faults.disconnect.at=42ms") == Verdict::Safe);
+  }
 }
 
 TEST_CASE("a write that waits for a row may commit after its client has given it up") {
@@ -126,6 +138,21 @@ TEST_CASE("a write that waits for a row may commit after its client has given it
   CHECK(verify(lua_world(source, kTwoAtOnce + "params.hold=55s", "mutual-exclusion")).verdict() == Verdict::Safe);
 }
 
+TEST_CASE("a write that a quorum leaves waiting for a row is inconclusive") {
+  const std::string source = R"lua(return {
+    servers = { kind = "sql", nodes = 3, schema = "CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, v INT); INSERT INTO t (k, v) VALUES ('a', 0)" },
+    acquire = function(c)
+      if c.id == "B" then return c:call_on(3, "BEGIN") and c:call_on(3, "SELECT v FROM t WHERE k = 'a' FOR UPDATE") ~= nil end
+      c:sleep(300)
+      c:call_quorum(1, "UPDATE t SET v = 1 WHERE k = 'a'")
+      return false
+    end,
+    release = function(c) end })lua";
+  const Result result = verify(lua_world(source, kTwoAtOnce, "mutual-exclusion"));
+  CHECK(result.verdict() == Verdict::Inconclusive);
+  CHECK_MENTIONS(result.reason, "leaves a write waiting for a row");
+}
+
 TEST_CASE("on etcd a call may overtake one that has failed") {
   const std::string source = R"lua(return {
     servers = { kind = "etcd" },
@@ -139,6 +166,13 @@ TEST_CASE("on etcd a call may overtake one that has failed") {
     release = function(c) end })lua";
   const std::string settings = GENERATE("faults.disconnect.on=A", "network.timeout=20ms");
   CHECK(verify(lua_world(source, kTwoAtOnce + settings, "mutual-exclusion")).verdict() == Verdict::Violated);
+}
+
+TEST_CASE("on etcd a call may also wait behind one that has timed out") {
+  // Its keepalives go on waiting for TCP's back-off, long after the link is back.
+  const Scenario scenario =
+      load_scenario("etcd-lease-expires-while-waiting-fixed", {.settings = {"faults.restart.count=1"}});
+  CHECK(verify(scenario).verdict() == Verdict::Violated);
 }
 
 TEST_CASE("a message that is on its way to a subscriber may outrun a disconnect") {

@@ -152,6 +152,7 @@ const ServerModel& etcd() {
   static const ServerModel model = [] {
     ServerModel made = consensus::service_model("etcd", "lease", consensus::etcd_model::execute);
     made.on_expire = [](const std::string& lease) { return Command{"revoke", lease}; };
+    made.failure.call_order = CallOrder::Either;
     made.on_recover = [](const std::string& lease) { return Command{"keepalive", lease}; };
     return made;
   }();

@@ -214,7 +214,7 @@ const ServerModel& zookeeper() {
     ServerModel made = consensus::service_model("zookeeper", "session", consensus::zookeeper_model::execute);
     made.on_expire = [](const std::string& session) { return Command{"close", session}; };
     made.on_recover = [](const std::string& session) { return Command{"ping", session}; };
-    made.failure.keeps_calls_in_order = true;
+    made.failure.call_order = CallOrder::Kept;
     made.own_settings = {"servers.session"};
     made.wording.assumption = [](const Config& config) {
       return ", which grants sessions of " + in_words(config.servers.session);

@@ -38,7 +38,7 @@ class Session {
       not_modelled("anything but SELECT ... FOR UPDATE inside a transaction");
 
     // InnoDB does not look at the connection while it waits for a row, and then the write commits by itself.
-    keys_.outlives_caller = statement.kind != Statement::Kind::Select;
+    keys_.outlives_caller = statement.kind != Statement::Kind::Select && !keys_.context.setup().config.is_format_1;
     const bool locks = statement.kind != Statement::Kind::Select || statement.is_for_update;
     return run_on_row(
                statement, keys_,
