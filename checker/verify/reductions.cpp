@@ -107,8 +107,8 @@ bool Pruner::skip_last_reply(World& world, ClientId client) const {
   }
   if (!world.shortcuts.skip_recovery && task.call.will_time_out) return false;
   // Until its acquire has returned, what it wrote is its own.
-  if (has_need(&Needs::end_of_acquire, world.setup.check) &&
-      world.workload.contender(client).stage != Stage::Releasing)
+  if (world.workload.contender(client).stage != Stage::Releasing &&
+      has_need(&Needs::end_of_acquire, world.setup.check))
     return false;
   const Input reply{.kind = Input::Kind::Resume, .detail = index(kNo<ValueId>)};
   const std::vector<Action>& actions = world.peek(process, reply);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <boost/container/small_vector.hpp>
+#include <memory_resource>
 #include <mutex>
 #include <unordered_map>
 
@@ -35,7 +36,9 @@ class Visited {
   };
   struct alignas(64) Shard {
     std::mutex mutex;
-    std::unordered_map<Fingerprint, boost::container::small_vector<Known, 1>, Hash> states;
+    /// No state is ever removed, so the table's nodes can lie side by side and go all at once.
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_map<Fingerprint, boost::container::small_vector<Known, 1>, Hash> states{&memory};
     uint32_t serials = 0;
   };
 
