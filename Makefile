@@ -2,6 +2,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BUILD ?= build
 SECONDS ?= 300
+SKIP_LABELS ?= whole
 COMMA := ,
 MAKEFLAGS += --no-print-directory
 
@@ -45,7 +46,7 @@ sanitizers = -DLOCKLAB_SANITIZE=$(1) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=$
 
 # The tests that only drive the whole program from outside are left out, for time.
 sanitize:
-	@$(MAKE) test BUILD=build-sanitize CTEST_FLAGS="-LE whole" CMAKE_FLAGS="$(call sanitizers,address$(COMMA)undefined,-Og)"
+	@$(MAKE) test BUILD=build-sanitize CTEST_FLAGS="-LE '$(SKIP_LABELS)'" CMAKE_FLAGS="$(call sanitizers,address$(COMMA)undefined,-Og)"
 
 race:
 	@scripts/install-packages.sh test servers

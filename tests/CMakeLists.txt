@@ -23,7 +23,9 @@ file(CONFIGURE OUTPUT recipes.inc CONTENT "${recipes}" @ONLY)
 target_include_directories(locklab_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 include(Catch)
-catch_discover_tests(locklab_tests)
+catch_discover_tests(locklab_tests TEST_SPEC "~[slow]")
+# Long tables of cases, which take over half a minute each under the sanitizers.
+catch_discover_tests(locklab_tests TEST_SPEC "[slow]" PROPERTIES LABELS slow)
 
 function(locklab_python_test name script)
   add_test(NAME ${name} COMMAND ${LOCKLAB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${script})

@@ -46,7 +46,7 @@ TEST_CASE("margins are exact to the millisecond") {
         std::pair(safe, unsafe));
 }
 
-TEST_CASE("margins follow their formulas for any lease, latency and work") {
+TEST_CASE("margins follow their formulas for any lease, latency and work", "[slow]") {
   std::mt19937 random(7);
   const auto from = [&](int64_t low, int64_t high) { return std::uniform_int_distribution(low, high)(random); };
   for (int trial = 0; trial < 6; ++trial) {

@@ -33,8 +33,8 @@ class Comparisons {
   void expect_at_least(uint32_t of_each) {
     WARN("safe " << counts_[Finding::Safe] << ", violated " << counts_[Finding::Violated] << ", vacuous "
                  << counts_[Finding::Vacuous] << ", unsettled " << counts_[Finding::Unsettled]);
-    CHECK(counts_[Finding::Safe] >= of_each);
-    CHECK(counts_[Finding::Violated] >= of_each);
+    CHECK(counts_[Finding::Safe] >= seeds(of_each));
+    CHECK(counts_[Finding::Violated] >= seeds(of_each));
   }
 
  private:
@@ -84,7 +84,7 @@ TEST_CASE("no wider world makes a broken lock safe") {
     }
   }
   WARN(still_broken << " wider worlds are still broken");
-  CHECK(still_broken >= 30);
+  CHECK(still_broken >= seeds(30));
 }
 
 }  // namespace locklab::test

@@ -84,7 +84,7 @@ Async<Grant> set_or_linger(Client& c) {
 }  // namespace
 
 TEST_CASE("whatever search breaks, verify never calls safe") {
-  int broken = 0;
+  uint32_t broken = 0;
   for (uint32_t seed = 0; seed < seeds(120); ++seed) {
     const RandomWorld random(seed);
     const Scenario scenario = world(random.protocol, random.settings);
@@ -96,11 +96,11 @@ TEST_CASE("whatever search breaks, verify never calls safe") {
       ++broken;
     }
   }
-  CHECK(broken > 40);
+  CHECK(broken > seeds(40));
 }
 
 TEST_CASE("each reduction, on or off, gives the same verdict") {
-  std::map<Verdict, int> seen;
+  std::map<Verdict, uint32_t> seen;
   for (uint32_t seed = 0; seed < seeds(40); ++seed) {
     const auto [protocol, settings] = tiny_world(seed);
     const RandomWorld random(seed, 1);
@@ -116,12 +116,12 @@ TEST_CASE("each reduction, on or off, gives the same verdict") {
       }
     }
   }
-  CHECK(seen[Verdict::Safe] > 40);
-  CHECK(seen[Verdict::Violated] > 20);
+  CHECK(seen[Verdict::Safe] > seeds(40));
+  CHECK(seen[Verdict::Violated] > seeds(20));
 }
 
 TEST_CASE("on tiny ranges, verify equals running every schedule") {
-  std::map<Verdict, int> seen;
+  std::map<Verdict, uint32_t> seen;
   for (uint32_t seed = 0; seed < seeds(80); ++seed) {
     const auto [protocol, settings] = tiny_world(seed);
     const Scenario scenario = world(protocol, settings);
@@ -134,8 +134,8 @@ TEST_CASE("on tiny ranges, verify equals running every schedule") {
       ++seen[verdict];
     }
   }
-  CHECK(seen[Verdict::Safe] > 60);
-  CHECK(seen[Verdict::Violated] > 10);
+  CHECK(seen[Verdict::Safe] > seeds(60));
+  CHECK(seen[Verdict::Violated] > seeds(10));
 }
 
 TEST_CASE("a reduction is left out where its condition fails") {
@@ -177,7 +177,7 @@ TEST_CASE("a reduction is left out where its condition fails") {
 }
 
 TEST_CASE("whatever search breaks in a Lua lock that waits, the zones never call safe") {
-  std::map<Verdict, int> verdicts;
+  std::map<Verdict, uint32_t> verdicts;
   for (uint32_t seed = 0; seed < seeds(60); ++seed) {
     const Scenario scenario = random_lua_world(seed, 1);
     CAPTURE(seed, write_scenario(scenario));
@@ -190,8 +190,8 @@ TEST_CASE("whatever search breaks in a Lua lock that waits, the zones never call
       ++verdicts[verdict];
     }
   }
-  CHECK(verdicts[Verdict::Safe] > 20);
-  CHECK(verdicts[Verdict::Violated] > 20);
+  CHECK(verdicts[Verdict::Safe] > seeds(20));
+  CHECK(verdicts[Verdict::Violated] > seeds(20));
 }
 
 }  // namespace locklab::test

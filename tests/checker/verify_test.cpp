@@ -19,7 +19,7 @@ Async<Grant> acquire_by_the_clock(Client& c) {
 
 }  // namespace
 
-TEST_CASE("verify gives the known verdicts, with and without the help of search") {
+TEST_CASE("verify gives the known verdicts, with and without the help of search", "[slow]") {
   const bool searches = GENERATE(true, false);
   for (const KnownVerdict& known : kKnownVerdicts) {
     CAPTURE(known.protocol, known.settings, known.check, searches);

@@ -44,7 +44,7 @@ return {{
 
 }  // namespace
 
-TEST_CASE("each known bug is found, and its fix passes") {
+TEST_CASE("each known bug is found, and its fix passes", "[slow]") {
   for (const Bundled& bundled : known_bugs()) {
     CAPTURE(bundled.name);
     const Scenario scenario = parse_scenario(bundled.json);
@@ -58,14 +58,14 @@ TEST_CASE("each known bug is found, and its fix passes") {
   }
 }
 
-TEST_CASE("Redisson's lock has the margin of a watchdog, however its clients wait") {
+TEST_CASE("Redisson's lock has the margin of a watchdog, however its clients wait", "[slow]") {
   const std::string world = "workload.work=1s..90s check=mutual-exclusion ";
   CHECK(safe_up_to(library("redisson", world + "clients=3"), "faults.pause.max") == 19'799ms);
   CHECK(safe_up_to(library("redisson", world + "params.forever=true workload.depth=2"), "faults.pause.max") ==
         19'799ms);
 }
 
-TEST_CASE("the models of libraries break where the libraries do") {
+TEST_CASE("the models of libraries break where the libraries do", "[slow]") {
   const std::string replica = "servers.replicas=1 ";
   const std::string three = "servers.nodes=3 ";
   const std::string long_work = "workload.work=1s..90s ";
@@ -112,7 +112,7 @@ TEST_CASE("Redisson's lock breaks in a Sentinel failover though its WAIT was ack
   CHECK_MENTIONS(text, "A's key expired while the node was down");
 }
 
-TEST_CASE("the scripts of the installed redis-py have the margins of our model of it") {
+TEST_CASE("the scripts of the installed redis-py have the margins of our model of it", "[slow]") {
   const auto script = [](const std::string& name) {
     const Outcome outcome =
         shell(fmt::format(LOCKLAB_PYTHON " -c 'from redis.lock import Lock; print(Lock.LUA_{}_SCRIPT)'", name));

@@ -9,7 +9,7 @@
 
 namespace locklab::test {
 
-TEST_CASE("the locks on SQL, ZooKeeper and etcd have their known verdicts") {
+TEST_CASE("the locks on SQL, ZooKeeper and etcd have their known verdicts", "[slow]") {
   for (const KnownVerdict& known : kOtherServers) {
     CAPTURE(known.protocol, known.settings, known.check);
     const Scenario scenario = world(known.protocol, known.settings, known.check);
@@ -29,7 +29,7 @@ TEST_CASE("a session survives a pause of its timeout, less a heartbeat's period 
 }
 
 TEST_CASE("whatever search breaks on the other servers, the zones break too") {
-  std::map<Verdict, int> verdicts;
+  std::map<Verdict, uint32_t> verdicts;
   for (uint32_t seed = 0; seed < seeds(40); ++seed) {
     std::mt19937 random(seed);
     const auto one_of = [&](const std::vector<std::string>& options) { return options[random() % options.size()]; };
@@ -51,7 +51,7 @@ TEST_CASE("whatever search breaks on the other servers, the zones break too") {
       ++verdicts[verdict];
     }
   }
-  CHECK(verdicts[Verdict::Violated] > 5);
+  CHECK(verdicts[Verdict::Violated] > seeds(5));
 }
 
 TEST_CASE("SQL that is not modelled is named, and never guessed at") {

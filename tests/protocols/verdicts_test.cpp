@@ -5,7 +5,7 @@
 
 namespace locklab::test {
 
-TEST_CASE("search gives the known verdicts, at the edges of ranges too") {
+TEST_CASE("search gives the known verdicts, at the edges of ranges too", "[slow]") {
   for (const KnownVerdict& known : kKnownVerdicts) {
     CAPTURE(known.protocol, known.settings, known.check);
     CHECK(searched(world(known.protocol, known.settings, known.check), known.is_broken ? 100'000 : 5'000) ==

@@ -46,7 +46,7 @@ std::pair<std::string, std::string> stormy_world(uint32_t seed) {
 
 }  // namespace
 
-TEST_CASE("each bundled scenario gives its expect on real servers") {
+TEST_CASE("each bundled scenario gives its expect on real servers", "[slow]") {
   for (const Bundled& bundled : bundled_scenarios()) {
     CAPTURE(bundled.name);
     const Scenario scenario = parse_scenario(bundled.json);
@@ -77,9 +77,11 @@ TEST_CASE("WAIT and INFO agree with real servers, in a split brain and through t
   for (const std::string& lock :
        {test_lock("wait-after-read"), test_lock("wait-count-ignored"), std::string("redisson")}) {
     CAPTURE(lock, faults);
+    // In fewer runs, the faults may keep everyone from the lock.
+    const uint32_t runs = std::max(6U, seeds(faults.empty() ? 40 : 6));
     const Result result = search_live(
         world(lock, "servers.replicas=1 workload.start=0s..200ms workload.work=10ms..3s " + faults, "no-deadlock"),
-        {}, {.runs = seeds(faults.empty() ? 40 : 6)});
+        {}, {.runs = runs});
     CHECK(difference_in(result).empty());
   }
 }

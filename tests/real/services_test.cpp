@@ -144,7 +144,7 @@ TEST_CASE("generated schedules agree with real MariaDB, ZooKeeper and etcd") {
       {.runs = seeds(runs)});
   CAPTURE(protocol, faults);
   CHECK(result.reason.empty());
-  CHECK(result.live->commands >= runs);
+  CHECK(result.live->commands >= seeds(runs));
 }
 
 TEST_CASE("what a real database, ZooKeeper or etcd cannot do is refused") {

@@ -17,7 +17,7 @@ bool is_near(double found, double wanted, double share) { return std::abs(found 
 
 }  // namespace
 
-TEST_CASE("waits for a row lock are those of an M/G/1 queue") {
+TEST_CASE("waits for a row lock are those of an M/G/1 queue", "[slow]") {
   const double use = GENERATE(0.3, 0.6);
   // Starts that are spread evenly are a Poisson process. The work takes 100 ms to 300 ms.
   const double mean = 200;

@@ -28,7 +28,7 @@ TEST_CASE("the matrix has a cell for every fault, with its margin") {
   CHECK(cell_of(matrix, "plain-del", "crash", Property::NoDeadlock) == "✓");
 }
 
-TEST_CASE("a remedy is the user's own lock or says that it is not, and keeps its warnings") {
+TEST_CASE("a remedy is the user's own lock or says that it is not, and keeps its warnings", "[slow]") {
   const auto remedy = [](const Scenario& scenario, const std::string& name) {
     const std::vector<Remedy> remedies = try_remedies(scenario, {});
     const auto found = std::ranges::find(remedies, name, &Remedy::name);
@@ -80,7 +80,7 @@ TEST_CASE("faults that are harmless alone are tried together") {
   CHECK_MENTIONS(matrix_of("short-lease-fixed", {}, kPatient).summary, "proved safe");
 }
 
-TEST_CASE("every lesson is borne out by its runs") {
+TEST_CASE("every lesson is borne out by its runs", "[slow]") {
   const std::vector<Heading> lessons = lesson_list();
   for (size_t position = 0; position < lessons.size(); ++position) {
     CAPTURE(lessons[position].name);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <sstream>
 
 #include "checker/replay/replay.hpp"
@@ -46,7 +47,7 @@ std::string story(const Scenario& scenario) {
 
 uint32_t seeds(uint32_t usual) {
   const std::string factor = environment_variable("LOCKLAB_SEEDS");
-  return usual * (factor.empty() ? 1 : static_cast<uint32_t>(std::stoul(factor)));
+  return factor.empty() ? usual : static_cast<uint32_t>(std::ceil(usual * std::stod(factor)));
 }
 
 RandomWorld::RandomWorld(uint32_t seed, uint32_t most_faults) {

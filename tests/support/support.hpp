@@ -31,7 +31,8 @@ std::string acquiring(const std::string& body);
 /// The steps of the run in which every choice takes its low end, as "1002 A finishes its work", a line each.
 std::string story(const Scenario& scenario);
 
-/// How many seeds a random test tries. LOCKLAB_SEEDS multiplies that, for a long soak.
+/// How many seeds a random test tries, or how many of them must have some outcome. LOCKLAB_SEEDS multiplies that:
+/// by 20 for a long soak, or by 0.2 for a slow build.
 uint32_t seeds(uint32_t usual);
 
 /// Settings for a small world with a few faults of any kinds.
