@@ -24,7 +24,7 @@ target_include_directories(locklab_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 include(Catch)
 catch_discover_tests(locklab_tests TEST_SPEC "~[slow]")
-# Long tables of cases, which take over half a minute each under the sanitizers.
+# Long lists of cases, which take too long under the sanitizers for CI to run them there.
 catch_discover_tests(locklab_tests TEST_SPEC "[slow]" PROPERTIES LABELS slow)
 
 function(locklab_python_test name script)

@@ -19,7 +19,7 @@ std::pair<int64_t, int64_t> sides(const Result& result) {
 
 }  // namespace
 
-TEST_CASE("margins are exact to the millisecond") {
+TEST_CASE("margins are exact to the millisecond", "[slow]") {
   const auto [protocol, settings, check, key, safe,
               unsafe] = GENERATE(table<std::string, std::string, std::string, std::string, int64_t, int64_t>({
       {"lua-release", "", "mutual-exclusion", "faults.pause.max", 9950, 9951},

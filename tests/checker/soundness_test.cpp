@@ -99,7 +99,7 @@ TEST_CASE("whatever search breaks, verify never calls safe") {
   CHECK(broken > seeds(40));
 }
 
-TEST_CASE("each reduction, on or off, gives the same verdict") {
+TEST_CASE("each reduction, on or off, gives the same verdict", "[slow]") {
   std::map<Verdict, uint32_t> seen;
   for (uint32_t seed = 0; seed < seeds(40); ++seed) {
     const auto [protocol, settings] = tiny_world(seed);

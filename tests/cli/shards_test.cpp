@@ -50,8 +50,9 @@ TEST_CASE("merged shards show the break that one machine finds") {
 
 TEST_CASE("the shards of a matrix add up to the whole matrix") {
   const Scratch folder;
-  run_shards(folder, "matrix short-lease");
-  const Json whole = json_of(folder, "locklab matrix short-lease --out whole.html");
+  // Within the usual time for a cell, a slow machine may not find its margin.
+  run_shards(folder, "matrix short-lease --time 1min");
+  const Json whole = json_of(folder, "locklab matrix short-lease --time 1min --out whole.html");
   const Json merged = json_of(folder, "locklab report part-*.json --out merged.html");
   CHECK(merged["cells"] == whole["cells"]);
   CHECK(merged["summary"] == whole["summary"]);

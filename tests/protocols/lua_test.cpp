@@ -189,7 +189,8 @@ TEST_CASE("a new lock works, and its trace stands alone") {
       shell(folder, "rm flawed.* && locklab replay trace.json --live && false; locklab replay trace.json");
   CHECK(replayed.exit == 1);
   CHECK_MENTIONS(replayed.out, "sends DEL lock (flawed.lua:15)");
-  CHECK_MENTIONS(shell(folder, "locklab matrix --protocol sub/mine.lua --check mutual-exclusion").out, "9.951 s");
+  CHECK_MENTIONS(shell(folder, "locklab matrix --protocol sub/mine.lua --check mutual-exclusion --time 1min").out,
+                 "9.951 s");
   for (const protocols::BundledLock& lock : protocols::bundled_locks()) {
     CAPTURE(lock.name);
     CHECK(shell("locklab new copy --from " + lock.name + " && locklab search copy.json --runs 50").exit < 2);

@@ -80,7 +80,7 @@ TEST_CASE("a long run's memory does not grow with its rounds") {
   CHECK(load_run.symbols.commands.size() + load_run.symbols.values.size() + load_run.symbols.keys.size() < 10'000);
 }
 
-TEST_CASE("a load shows the herd, what more locks buy, and what a lease costs after a crash") {
+TEST_CASE("a load shows the herd, what more locks buy, and what a lease costs after a crash", "[slow]") {
   const Load herd = load_of("flash-sale", "", "", "protocol=zookeeper,zookeeper-herd");
   CHECK(herd.costs[0].wake_ups_per_section <= 1);
   CHECK(herd.costs[1].wake_ups_per_section > 5);
@@ -117,7 +117,7 @@ TEST_CASE("real servers carry a load, and free a dead holder's lock when the mod
   CHECK(cost.recovery.percentiles[0] <= recovery.high + 5s);
 }
 
-TEST_CASE("the page on which lock to choose has each one's verdicts and costs") {
+TEST_CASE("the page on which lock to choose has each one's verdicts and costs", "[slow]") {
   const Json page = Json::parse(shell("locklab which --runs 1 --set clients=10 --json").out);
   const auto verdict = [&](const char* row, const char* column) {
     return *std::ranges::find_if(page["cells"],
